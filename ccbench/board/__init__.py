@@ -1,0 +1,1 @@
+"""The stored board, and what a visitor may see of it."""

@@ -1,0 +1,39 @@
+"""The `ccbench` command: gathers the groups of commands, and reports a user's mistakes."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from ccbench.cli import backup, board, data, methods, photos, scoring, serve, studies, training
+from ccbench.errors import UserError
+
+app = typer.Typer(
+    help="Score colour constancy methods, run a leaderboard, and correct photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (serve, scoring, photos, methods, training, studies, data, board, backup):
+    app.add_typer(group.app)
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    """Run one command. Notices that the library logs go to standard error."""
+    logger = logging.getLogger("ccbench")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.INFO)
+    try:
+        app(args, prog_name="ccbench")
+    except UserError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)

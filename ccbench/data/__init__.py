@@ -1,0 +1,1 @@
+"""Data set folders, published layouts, the catalogue and rendered scenes."""

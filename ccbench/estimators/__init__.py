@@ -1,0 +1,1 @@
+"""Estimators of the light, one published method a file."""

@@ -1,0 +1,1 @@
+"""From a name or a model file to a method that runs."""

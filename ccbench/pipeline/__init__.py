@@ -1,0 +1,1 @@
+"""Estimate, predict and correct."""

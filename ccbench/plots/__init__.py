@@ -1,0 +1,1 @@
+"""Figures shared by the studies and the web app."""

@@ -1,0 +1,1 @@
+"""Tracks, measures, intervals and rank ranges."""

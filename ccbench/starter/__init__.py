@@ -1,0 +1,1 @@
+"""The boards that an empty home starts with."""

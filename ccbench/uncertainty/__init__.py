@@ -1,0 +1,1 @@
+"""Kinds of uncertainty, their calibration, and cascades."""

@@ -1,0 +1,1 @@
+"""The Gradio app: handlers call ccbench and format its answers."""
