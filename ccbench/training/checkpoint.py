@@ -1,0 +1,108 @@
+"""What a training run has reached, and its checkpoint: safetensors, so without pickle."""
+
+import copy
+import hashlib
+import logging
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+logger = logging.getLogger(__name__)
+
+Network = TypeVar("Network", bound=nn.Module)
+Weights = dict[str, Tensor]
+
+
+def fingerprint(settings: str, module: nn.Module, batch: Iterable[Tensor]) -> str:
+    """Tells one run from another by its settings, its starting weights and its first batch."""
+    digest = hashlib.sha256(settings.encode())
+    for tensor in (*module.state_dict().values(), *batch):
+        digest.update(tensor.detach().float().cpu().numpy().tobytes())
+    return digest.hexdigest()
+
+
+class Progress(Generic[Network]):
+    """The weights, their moving average, the best so far, and the optimiser, after `step` steps."""
+
+    def __init__(self, module: Network, optimizer: torch.optim.Optimizer, averaged: bool) -> None:
+        self.module = module
+        self.optimizer = optimizer
+        self.average = copy.deepcopy(module) if averaged else None
+        self.best: Weights = {}
+        self.best_score = math.inf
+        self.step = 0
+
+    def candidate(self) -> Network:
+        return self.module if self.average is None else self.average
+
+    def result(self) -> Weights:
+        return self.best or self.candidate().state_dict()
+
+    def offer(self, score: float) -> None:
+        """Keep the candidate if this score of it is the lowest yet."""
+        if score < self.best_score:
+            self.best_score = score
+            self.best = copy.deepcopy(self.candidate().state_dict())
+
+    def update_average(self, decay: float) -> None:
+        averages = self.candidate().state_dict().values()
+        for average, value in zip(averages, self.module.state_dict().values(), strict=True):
+            if average.is_floating_point():
+                average.lerp_(value, 1 - decay)
+            else:
+                average.copy_(value)
+
+    def save(self, path: Path, identity: str) -> None:
+        """Replace the checkpoint in one move, so that a kill leaves the old one or the new."""
+        parts = {"module": self.module.state_dict(), "best": self.best}
+        if self.average is not None:
+            parts["average"] = self.average.state_dict()
+        parts |= {str(index): part for index, part in self.optimizer.state_dict()["state"].items()}
+        tensors = {
+            f"{prefix}/{name}": tensor.cpu().clone(memory_format=torch.contiguous_format)
+            for prefix, part in parts.items()
+            for name, tensor in part.items()
+        }
+        facts = {"identity": identity, "step": str(self.step), "best": repr(self.best_score)}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        save_file(tensors, partial, facts)
+        partial.replace(path)
+
+    def restore(self, path: Path, identity: str) -> bool:
+        """Continue from the checkpoint, if there is one and it comes from this same run."""
+        if not path.exists():
+            return False
+        parts: dict[str, Weights] = {}
+        try:
+            with safe_open(path, "pt") as file:
+                facts = file.metadata() or {}
+                for key in file.keys():  # noqa: SIM118 (the file is no mapping)
+                    prefix, name = key.split("/", 1)
+                    parts.setdefault(prefix, {})[name] = file.get_tensor(key).clone()
+        except SafetensorError:
+            facts = {}
+        if facts.get("identity") != identity:
+            logger.warning("%s is damaged or from other data or settings: starting anew.", path)
+            return False
+        self.module.load_state_dict(parts.pop("module"))
+        if self.average is not None:
+            self.average.load_state_dict(parts.pop("average"))
+        self.best, self.best_score = parts.pop("best", {}), float(facts["best"])
+        self.step = int(facts["step"])
+        self._restore_optimizer({int(index): part for index, part in parts.items()})
+        return True
+
+    def _restore_optimizer(self, moments: dict[int, Weights]) -> None:
+        """Fused Adam pairs values by their place in memory, so each takes its weight's layout."""
+        parameters = self.optimizer.param_groups[0]["params"]
+        for index, part in moments.items():
+            for name in part.keys() - {"step"}:
+                part[name] = torch.empty_like(parameters[index]).copy_(part[name])
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

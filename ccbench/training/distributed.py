@@ -1,0 +1,58 @@
+"""Training in several processes under torchrun. In a single process, all of this does nothing."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+import torch.distributed as dist
+from torch import Tensor, nn
+
+from ccbench.errors import UserError
+
+
+def rank() -> int:
+    return dist.get_rank() if dist.is_initialized() else 0
+
+
+def is_leader() -> bool:
+    """Whether this is the one process that reports and writes files."""
+    return rank() == 0
+
+
+@contextmanager
+def joined(device: torch.device) -> Iterator[torch.device]:
+    """Join the processes that torchrun started, and give this one its own device."""
+    if not dist.is_torchelastic_launched() or dist.is_initialized():
+        yield device
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    if not is_leader():
+        logging.getLogger("ccbench").setLevel(logging.ERROR)
+    try:
+        yield device
+    finally:
+        dist.destroy_process_group()
+
+
+def wrap(module: nn.Module) -> nn.Module:
+    """The module, with its gradients averaged over the processes."""
+    if not dist.is_initialized():
+        return module
+    return nn.parallel.DistributedDataParallel(module, find_unused_parameters=True)
+
+
+def share(batch: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """This process's rows of a batch."""
+    if not dist.is_initialized():
+        return batch
+    processes = dist.get_world_size()
+    if len(batch[0]) < processes:
+        raise UserError(
+            f"A batch of {len(batch[0])} cannot be shared by {processes} processes. Start fewer."
+        )
+    return tuple(tensor[rank() :: processes] for tensor in batch)
