@@ -99,7 +99,7 @@ def insert(db: sa.Connection, table: sa.Table, **values: Any) -> int:
     return int(db.execute(table.insert().returning(table.c.id), values).scalar_one())
 
 
-def connect(address: str) -> sa.Engine:
+def connect(address: str | sa.URL) -> sa.Engine:
     """An engine for a database's URL. No message repeats the URL, which may hold a password."""
     try:
         url = sa.make_url(address)
