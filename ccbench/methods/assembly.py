@@ -1,0 +1,78 @@
+"""From a model's stored states to estimators that run."""
+
+from typing import Any
+
+from ccbench.errors import UserError
+from ccbench.estimators.base import Estimator
+from ccbench.estimators.camera import ThroughCamera
+from ccbench.estimators.states import part
+from ccbench.methods.device import resolve_device
+from ccbench.methods.method import Variant
+from ccbench.methods.model_file import Model, read_model
+from ccbench.methods.registry import ESTIMATORS, find, imported, kind_class, shipped_file
+from ccbench.uncertainty.base import Uncertainty, WithUncertainty
+from ccbench.uncertainty.calibration import Calibration
+
+_GENERAL = "gray-world"
+"""The shipped model whose lights and perturbation serve an estimator that has none."""
+
+
+def assemble(model: Model, kind: str | None, device: str, own: Estimator | None = None) -> Variant:
+    """The model's estimator, or the user's own in its place, with one kind of uncertainty."""
+    if own is None and find(model.estimator).stages:
+        return _cascade(model, device)
+    plain = own or _placed(_estimator(model), model, device)
+    if kind is None:
+        estimator = _through_camera(plain, model)
+        return Variant(estimator, estimator, model.training)
+    uncertainty = uncertainty_of(model, kind)
+    _placed(uncertainty.kind, model, device)
+    whole = _through_camera(WithUncertainty(plain, uncertainty), model)
+    return Variant(whole, _through_camera(plain, model), model.training)
+
+
+def uncertainty_of(model: Model, kind: str) -> Uncertainty:
+    """The kind as the model holds it; failing that, a general form with no calibration."""
+    kind_type = kind_class(model.estimator, kind)
+    if kind in model.uncertainties:
+        state = model.uncertainties[kind]
+        calibration = Calibration.from_state(part(state, "calibration"))
+        return Uncertainty(kind_type.from_state(part(state, "kind")), calibration)
+    if kind == "epistemic":
+        return Uncertainty(uncertainty_of(read_model(shipped_file(_GENERAL)), kind).kind)
+    if kind == "dual-shot":
+        raise UserError(
+            f"This {model.estimator} model was trained without dual-shot uncertainty. "
+            f"Train one with `ccbench train {model.estimator}+dual-shot`."
+        )
+    return Uncertainty(kind_type())
+
+
+def _estimator(model: Model) -> Estimator:
+    entry = find(model.estimator)
+    target = imported(entry.target)
+    estimator: Estimator = target.from_state(model.state) if entry.learnt else target
+    return estimator
+
+
+def _placed(runner: Any, model: Model, device: str) -> Any:
+    entry = ESTIMATORS.get(model.estimator)
+    if entry and entry.network and hasattr(runner, "to"):
+        runner.to(resolve_device(device))
+    return runner
+
+
+def _through_camera(estimator: Estimator, model: Model) -> Estimator:
+    return estimator if model.camera is None else ThroughCamera(estimator, model.camera)
+
+
+def _cascade(model: Model, device: str) -> Variant:
+    entry = find(model.estimator)
+    if tuple(stage.estimator for stage in model.stages) != entry.stages:
+        raise ValueError(f"its stages are not {' and '.join(entry.stages)}")
+    first, second = (assemble(stage, "single-shot", device) for stage in model.stages)
+    calibration = uncertainty_of(model.stages[0], "single-shot").calibration
+    if calibration is None:
+        raise ValueError("its first stage is not calibrated")
+    cascade = imported(entry.target).of(first.estimator, second.estimator, calibration)
+    return Variant(cascade, cascade, first.training + second.training)

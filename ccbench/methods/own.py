@@ -1,0 +1,133 @@
+"""A researcher's own method: a callable, an estimator object, or `file.py:name`."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ccbench.color.angles import unit
+from ccbench.errors import UserError
+from ccbench.estimators.base import Estimate
+from ccbench.imaging.image import Image
+
+FULL_SIZE = 2**16
+"""The `side` of a method that does not state one: it is given every pixel."""
+
+_EXPECTED = "Return the light as three numbers, (light, uncertainty), or an H x W x 3 light map."
+
+
+@dataclass(frozen=True, eq=False)
+class OwnEstimator:
+    """Runs a user's code, and checks what it answers."""
+
+    name: str
+    run: Callable[[Sequence[Image]], Sequence[Any]]
+    side: int
+
+    def estimate(self, images: Sequence[Image]) -> list[Estimate]:
+        # Copies, since code that changes its input must not change the photo or the next pass.
+        copies = [replace(image, pixels=image.pixels.copy()) for image in images]
+        with _blaming(self.name):
+            answers = list(self.run(copies))
+        if len(answers) != len(images):
+            raise UserError(f"{self.name} gave {len(answers)} answers for {len(images)} images.")
+        return [self._checked(*pair) for pair in zip(answers, images, strict=True)]
+
+    def _checked(self, answer: Any, image: Image) -> Estimate:
+        try:
+            estimate = _as_estimate(answer)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise UserError(f"{self.name} returned {answer!r:.60}. {_EXPECTED}") from error
+        light = estimate.light
+        if not image.mask.any() and light.ndim == 1:
+            return replace(estimate, light=unit(np.ones(3)), uncertainty=_finite(estimate))
+        if not np.isfinite(light).all() or (light.ndim == 1 and light.sum() <= 0):
+            raise UserError(f"{self.name} returned a light that is not finite and positive.")
+        if estimate.uncertainty != _finite(estimate):
+            raise UserError(f"{self.name} returned an uncertainty that is not finite.")
+        return replace(estimate, light=unit(light))
+
+
+def own_estimator(source: Any, name: str) -> OwnEstimator:
+    """From a function of H x W x 3 linear pixels, an `Estimator`, or a class of either."""
+    if isinstance(source, type):
+        with _blaming(name):
+            source = source()
+    side = int(getattr(source, "side", FULL_SIZE))
+    if hasattr(source, "estimate"):
+        return OwnEstimator(name, source.estimate, side)
+    if not callable(source):
+        raise UserError(f"{name} is not a method. Name a function that takes an RGB array.")
+    return OwnEstimator(name, lambda images: [source(image.pixels) for image in images], side)
+
+
+def from_file(path: Path, name: str) -> Any:
+    """Run a Python file, which may import its neighbours, and take one name from it."""
+    path = path.resolve()
+    module_name = f"ccbench_own_{sha256(bytes(path)).hexdigest()[:12]}"
+    spec = spec_from_file_location(module_name, path)
+    if not path.is_file() or spec is None or spec.loader is None:
+        raise UserError(f"{path}: there is no such Python file. Give the method as file.py:name.")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    sys.modules[module_name] = module = module_from_spec(spec)
+    with _blaming(path.name):
+        spec.loader.exec_module(module)
+    if not hasattr(module, name):
+        defined = [
+            key
+            for key, value in vars(module).items()
+            if getattr(value, "__module__", None) == module_name
+        ]
+        raise UserError(
+            f"{path} has no {name!r}. Give the method as {path.name}:NAME; "
+            f"the file defines {', '.join(defined) or 'no function'}."
+        )
+    return getattr(module, name)
+
+
+def _as_estimate(answer: Any) -> Estimate:
+    if not isinstance(answer, Estimate):
+        paired = isinstance(answer, tuple | list) and len(answer) == 2
+        answer = Estimate(*answer) if paired else Estimate(answer)
+    light = np.asarray(answer.light, dtype=np.float64)
+    light = light.ravel() if light.size == 3 else light
+    if light.ndim not in (1, 3) or light.shape[-1] != 3 or light.size == 0:
+        raise ValueError(light.shape)
+    if answer.uncertainty is None:
+        return replace(answer, light=light)
+    spread = np.asarray(answer.uncertainty, dtype=np.float64)
+    if spread.size != 1 and (light.ndim != 3 or spread.shape != light.shape[:2]):
+        raise ValueError(spread.shape)
+    maps = answer.maps if spread.size == 1 else {**answer.maps, "uncertainty": spread}
+    return replace(answer, light=light, uncertainty=float(spread.mean()), maps=maps)
+
+
+def _finite(estimate: Estimate) -> float | None:
+    """The uncertainty; where it is not finite, the largest error that positive colours allow."""
+    stated = estimate.uncertainty
+    return stated if stated is None or np.isfinite(stated) else 90.0
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """A failure in the user's code is theirs to put right, so say where it happened."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        frames = [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename != __file__ and not frame.filename.startswith("<frozen")
+        ]
+        place = f" at {frames[0].filename}, line {frames[0].lineno}" if frames else ""
+        raise UserError(f"{name} failed{place}: {type(error).__name__}: {error}") from error

@@ -1,0 +1,135 @@
+"""The names of the estimators and of the uncertainty kinds. Listing them imports none of them."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from ccbench.errors import UserError
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+ANY = ("aleatoric", "epistemic")
+RAW = ("raw",)
+BOTH = ("raw", "photo")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One estimator.
+
+    Attributes:
+        target: `module:name` under `ccbench`, of a `Storable` class if it is learnt, else of the
+            estimator itself.
+        kinds: the kinds of uncertainty that it can be paired with.
+        domains: what its shipped form was made for.
+        network: whether it runs on PyTorch, and has `to(device)`.
+        own_uncertainty: whether it states a calibrated uncertainty with no kind named.
+        stages: for a cascade, the estimators that it runs, in order.
+    """
+
+    target: str
+    summary: str
+    kinds: tuple[str, ...] = ANY
+    domains: tuple[str, ...] = RAW
+    learnt: bool = True
+    network: bool = False
+    pixelwise: bool = False
+    own_uncertainty: bool = False
+    stages: tuple[str, ...] = ()
+
+
+def _classical(name: str, summary: str) -> Entry:
+    return Entry(f"estimators.gray_edge:{name}", summary, domains=BOTH, learnt=False)
+
+
+ESTIMATORS: dict[str, Entry] = {
+    "gray-world": _classical("GRAY_WORLD", "The mean colour"),
+    "white-point": _classical("WHITE_POINT", "Each channel's maximum"),
+    "shades-of-gray": _classical("SHADES_OF_GRAY", "Each channel's 4-norm"),
+    "general-gray-world": _classical("GENERAL_GRAY_WORLD", "The 9-norm of the blurred image"),
+    "gray-edge-1": _classical("GRAY_EDGE_1", "The mean first derivative"),
+    "gray-edge-2": _classical("GRAY_EDGE_2", "The mean second derivative"),
+}
+
+KINDS = {
+    "mc-dropout": "uncertainty.mc_dropout:MonteCarloDropout",
+    "aleatoric": "uncertainty.aleatoric:Aleatoric",
+    "epistemic": "uncertainty.epistemic:Epistemic",
+    "single-shot": "uncertainty.single_shot:SingleShot",
+    "dual-shot": "uncertainty.dual_shot:DualShot",
+}
+_NETWORK_DUAL_SHOT = "uncertainty.dual_network:DualShotNetwork"
+
+
+def find(name: str) -> Entry:
+    """The entry of a built-in estimator."""
+    if name not in ESTIMATORS:
+        raise UserError(
+            f"There is no estimator {name!r}.{_suggestion(name, list(ESTIMATORS))} "
+            "`ccbench methods` lists them; a model file or `file.py:name` also works."
+        )
+    return ESTIMATORS[name]
+
+
+def imported(target: str) -> Any:
+    """The object that one of this module's import strings names."""
+    return resolve_name(f"ccbench.{target}")
+
+
+def kind_class(estimator: str, kind: str) -> Any:
+    """The class that gives an estimator, built in or not, a kind of uncertainty."""
+    check_pair(estimator, kind)
+    by_network = kind == "dual-shot" and ESTIMATORS[estimator].network
+    return imported(_NETWORK_DUAL_SHOT if by_network else KINDS[kind])
+
+
+def supported_kinds(estimator: str) -> tuple[str, ...]:
+    """The kinds of a built-in estimator; any other name stands for a user's own."""
+    return ESTIMATORS[estimator].kinds if estimator in ESTIMATORS else ANY
+
+
+def check_pair(estimator: str, kind: str) -> None:
+    """Refuse, with the reason, a kind of uncertainty that an estimator cannot have."""
+    if kind not in KINDS:
+        raise UserError(
+            f"There is no uncertainty {kind!r}.{_suggestion(kind, list(KINDS))} "
+            f"The kinds are {', '.join(KINDS)}."
+        )
+    kinds = supported_kinds(estimator)
+    if kind not in kinds:
+        remedy = f"Use {' or '.join(kinds)}." if kinds else f"Use {estimator} alone."
+        raise UserError(
+            f"{estimator} cannot have {kind} uncertainty: {_reason(estimator, kind)}. {remedy}"
+        )
+
+
+def shipped_file(estimator: str, domain: str = "raw") -> Path:
+    """Where an estimator's shipped model for a domain lies, if it has one."""
+    return WEIGHTS / f"{estimator}{'' if domain == 'raw' else '-' + domain}.safetensors"
+
+
+def _reason(estimator: str, kind: str) -> str:
+    entry = ESTIMATORS.get(estimator)
+    if entry and entry.pixelwise:
+        return "that kind scores one light, and this estimator gives a map"
+    if entry and entry.own_uncertainty and kind != "mc-dropout":
+        return "it states an uncertainty of its own"
+    if kind == "mc-dropout":
+        return "that needs a network that was trained with a dropout layer"
+    if entry is None or not entry.learnt:
+        return "that is learnt by retraining the estimator, and ccbench does not train this one"
+    if kind == "dual-shot":
+        return "that needs a second model that was trained to predict this one's error"
+    if f"{estimator}-ss" in ESTIMATORS:
+        return f"that needs an output trained together with the light, which {estimator}-ss has"
+    return {
+        "cheng": "it fits separate trees to each coordinate, which cannot share the joint loss",
+        "lms-committee": "its least-squares solver cannot minimise the joint loss",
+    }.get(estimator, "that needs an output trained together with the light")
+
+
+def _suggestion(name: str, names: list[str]) -> str:
+    close = get_close_matches(name.lower(), names, n=1)
+    return f" Did you mean {close[0]}?" if close else ""
