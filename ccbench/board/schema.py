@@ -167,6 +167,3 @@ log = _table(
     _column("act", sa.Text),
     _column("detail", sa.Text),
 )
-
-# How often each caller has done each rate-limited thing in the present window of time.
-rates = _table("rates", _key("caller"), _column("until", Moment), _column("count", sa.Integer))

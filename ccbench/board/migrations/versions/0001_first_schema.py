@@ -26,7 +26,6 @@ def _storage() -> None:
         _key("position", sa.Integer),
         _column("content", sa.LargeBinary),
     )
-    _table("rates", _key("caller"), _column("until", sa.BigInteger), _column("count", sa.Integer))
 
 
 def _benchmarks() -> None:
