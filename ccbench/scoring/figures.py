@@ -1,0 +1,71 @@
+"""Every measure of an entry: on its images, on slices of them, and on resamples."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from ccbench.color.arrays import Array
+from ccbench.scoring.errors import Errors
+from ccbench.scoring.measures import MEASURES, Figures
+from ccbench.scoring.samples import Order, Samples
+from ccbench.scoring.summaries import summaries
+from ccbench.scoring.uncertainty import Pairing, quality
+from ccbench.tables.groups import numbered
+from ccbench.tables.truth import Truth
+
+MAX_SLICES_PER_COLUMN = 50
+
+
+def sample_figures(errors: Errors, blocks: Iterable[Array]) -> dict[str, Array]:
+    """Each measure by key, for each row of counts in each block; NaN where it is undefined."""
+    orders = {kind: Order.of(values) for kind, values in errors.kinds.items()}
+    pairing = None
+    if errors.uncertainty is not None:
+        pairing = Pairing.of(errors.uncertainty, errors.ids, orders["recovery"])
+    parts: dict[str, list[Array]] = {}
+    for counts in blocks:
+        samples = {kind: Samples.of(order, counts) for kind, order in orders.items()}
+        groups = {kind: summaries(sample) for kind, sample in samples.items()}
+        if pairing:
+            groups["uncertainty"] = quality(pairing, samples["recovery"], counts)
+        for group, values in groups.items():
+            for name, value in values.items():
+                parts.setdefault(f"{group}.{name}", []).append(value)
+    return {key: np.concatenate(parts[key]) for key in MEASURES if key in parts}
+
+
+def figures(errors: Errors) -> dict[str, float | None]:
+    """Each measure by key; None where it is undefined. Without uncertainty, its keys are absent."""
+    values = sample_figures(errors, [np.ones((1, len(errors)), dtype=np.uint8)])
+    return {key: None if np.isnan(value[0]) else float(value[0]) for key, value in values.items()}
+
+
+def slices_of(truth: Truth, fewest: int = 1) -> dict[str, dict[str, Array]]:
+    """From column to value to row indices, for slices of at least `fewest` images.
+
+    A column with one value, or with so many that it names images and not kinds, has none.
+    """
+    slices = {}
+    for column, cells in truth.columns.items():
+        values = set(cells)
+        if column not in ("split", "group") and 1 < len(values) <= MAX_SLICES_PER_COLUMN:
+            codes = numbered(cells)
+            rows = {
+                value: np.flatnonzero(codes == at) for at, value in enumerate(dict.fromkeys(cells))
+            }
+            kept = {
+                value: rows[value] for value in sorted(values - {""}) if len(rows[value]) >= fewest
+            }
+            if kept:
+                slices[column] = kept
+    return slices
+
+
+def geometric_means(cameras: Mapping[str, Figures]) -> dict[str, float | None]:
+    """Each summary of errors, as its geometric mean over the cameras' own figures."""
+    means: dict[str, float | None] = {}
+    for key in next(iter(cameras.values())):
+        if MEASURES[key].group != "uncertainty":
+            values = np.array([camera[key] for camera in cameras.values()], dtype=float)
+            means[key] = float(np.exp(np.log(values).mean())) if values.all() else 0.0
+    return means

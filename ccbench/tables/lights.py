@@ -1,0 +1,61 @@
+"""The columns that truth files and prediction files share: an id, and one light or two."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ccbench.color.arrays import Array
+from ccbench.tables.export import Value, write_table
+from ccbench.tables.header import Layout
+from ccbench.tables.table import Table
+
+ONE_LIGHT = ("r", "g", "b")
+TWO_LIGHTS = ("r1", "g1", "b1", "r2", "g2", "b2")
+
+LAYOUT = Layout(
+    keys=(
+        *("image", "image_id", "image_name", "filename", "file_name", "file"),
+        *("img", "image_path", "path", "name", "id"),
+    ),
+    numbers={
+        "r": ("red", "mean_r"),
+        "g": ("green", "mean_g"),
+        "b": ("blue", "mean_b"),
+        **dict.fromkeys(TWO_LIGHTS, ()),
+        "uncertainty": (),
+    },
+    example="image,r,g,b",
+)
+
+
+def light_columns(table: Table) -> tuple[str, ...]:
+    return TWO_LIGHTS if "r1" in table.columns and "r" not in table.columns else ONE_LIGHT
+
+
+def columns_of(lights: Array) -> tuple[str, ...]:
+    return TWO_LIGHTS if lights.ndim == 3 else ONE_LIGHT
+
+
+def has_positive_sum(lights: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return np.asarray(lights[..., 0] + lights[..., 1] + lights[..., 2] > 0)
+
+
+def read_lights(table: Table, columns: Sequence[str]) -> Array:
+    """N x 3, or N x 2 x 3: finite, and each with a positive sum."""
+    lights = table.numbers(columns).reshape(len(table), -1, 3)
+    for at in range(lights.shape[1]):
+        names = ", ".join(columns[3 * at : 3 * at + 3])
+        remedy = "Give the colour of the light in linear RGB; 1, 1, 1 is neutral."
+        table.refuse(~lights[:, at].any(axis=1), None, f"{names} are all zero", remedy)
+        cause = f"the sum of {names} is not positive"
+        table.refuse(~has_positive_sum(lights[:, at]), None, cause, remedy)
+    return lights if lights.shape[1] == 2 else lights[:, 0]
+
+
+def write_lights(ids: Sequence[str] | Array, lights: Array, others: Mapping[str, Array]) -> str:
+    """CSV from which the reader gets the same numbers back."""
+    names = columns_of(lights)
+    channels = lights.reshape(len(ids), len(names)).T.tolist()
+    columns: list[list[Value]] = [list(ids), *channels, *(c.tolist() for c in others.values())]
+    return write_table(["image", *names, *others], zip(*columns, strict=True), "csv")

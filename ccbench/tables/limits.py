@@ -1,0 +1,13 @@
+"""The largest input that is read. Anything past a limit is refused before it is unpacked."""
+
+MEGABYTE = 1_000_000
+
+MAX_TABLE_BYTES = 256 * MEGABYTE
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 256
+MAX_CELLS = 20_000_000
+MAX_TITLE_LINES = 100
+
+MAX_ARCHIVE_FILES = 100_000
+MAX_UNPACKED_BYTES = 32_000 * MEGABYTE
+MAX_MAP_PIXELS = 25_000_000
