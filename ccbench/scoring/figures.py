@@ -1,5 +1,6 @@
 """Every measure of an entry: on its images, on slices of them, and on resamples."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -10,7 +11,6 @@ from ccbench.scoring.measures import MEASURES, Figures
 from ccbench.scoring.samples import Order, Samples
 from ccbench.scoring.summaries import summaries
 from ccbench.scoring.uncertainty import Pairing, quality
-from ccbench.tables.groups import numbered
 from ccbench.tables.truth import Truth
 
 MAX_SLICES_PER_COLUMN = 50
@@ -47,17 +47,10 @@ def slices_of(truth: Truth, fewest: int = 1) -> dict[str, dict[str, Array]]:
     """
     slices = {}
     for column, cells in truth.columns.items():
-        values = set(cells)
-        if column not in ("split", "group") and 1 < len(values) <= MAX_SLICES_PER_COLUMN:
-            codes = numbered(cells)
-            rows = {
-                value: np.flatnonzero(codes == at) for at, value in enumerate(dict.fromkeys(cells))
-            }
-            kept = {
-                value: rows[value] for value in sorted(values - {""}) if len(rows[value]) >= fewest
-            }
-            if kept:
-                slices[column] = kept
+        sizes = Counter(cells.tolist())
+        values = sorted(value for value, size in sizes.items() if value and size >= fewest)
+        if column not in ("split", "group") and values and 1 < len(sizes) <= MAX_SLICES_PER_COLUMN:
+            slices[column] = {value: np.flatnonzero(cells == value) for value in values}
     return slices
 
 

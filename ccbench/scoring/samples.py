@@ -79,7 +79,7 @@ class Samples:
 
 
 def quantile_places(sizes: Array, shares: tuple[float, ...]) -> tuple[Array, Array, Array]:
-    """For NumPy's default quantile: the two places that it lies between, and the second's weight."""
+    """The two places between which NumPy's default quantile lies, and the second's weight."""
     last = np.maximum(sizes[..., None] - 1, 0)
     exact = last * np.array(shares)
     below = exact.astype(np.int64)

@@ -26,7 +26,7 @@ def groups_of(truth: Truth) -> Array:
 
 
 def split_groups(groups: Array, share: float, seed: int) -> Array:
-    """A mask of whole groups, drawn at random, with about `share` of the rows; never all or none."""
+    """A mask of random whole groups with about `share` of the rows, never all or none."""
     groups, sizes = _sized(groups, 2)
     order = np.random.default_rng(seed).permutation(len(sizes))
     taken = np.abs(np.cumsum(sizes[order])[:-1] - share * len(groups)).argmin() + 1

@@ -71,7 +71,7 @@ def write_predictions(
 
 
 def write_template(truth: Truth) -> str:
-    """A file to fill in: each scored id with neutral light. Its order tells nothing of the truth."""
+    """A file to fill in: each scored id with a neutral light, in an order that tells nothing."""
     columns = columns_of(truth.lights)
     rows = ([image, *[1] * len(columns)] for image in sorted(truth.scored().ids))
     return write_table(["image", *columns], rows, "csv")

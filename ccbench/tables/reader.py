@@ -114,7 +114,7 @@ def _named_width(names: Sequence[str]) -> int:
 def _chunks(
     name: str, rows: Iterator[tuple[Any, ...]], numeric: Sequence[bool], width: int
 ) -> Iterator[list[Array]]:
-    """Line numbers and columns, a few rows at a time, so that numbers are never all text at once."""
+    """Line numbers and columns, a few rows at a time, so that few numbers are held as text."""
     while chunk := list(islice(rows, _CHUNK)):
         _check_limit(name, max(map(len, chunk)) - 1, limits.MAX_COLUMNS, "columns")
         lines, *columns = zip_longest(*chunk, fillvalue="")
