@@ -11,6 +11,7 @@ from ccbench.errors import UserError
 WEIGHTS = Path(__file__).parent / "weights"
 
 ANY = ("aleatoric", "epistemic")
+REGRESSED = (*ANY, "dual-shot")
 RAW = ("raw",)
 BOTH = ("raw", "photo")
 
@@ -51,6 +52,13 @@ ESTIMATORS: dict[str, Entry] = {
     "general-gray-world": _classical("GENERAL_GRAY_WORLD", "The 9-norm of the blurred image"),
     "gray-edge-1": _classical("GRAY_EDGE_1", "The mean first derivative"),
     "gray-edge-2": _classical("GRAY_EDGE_2", "The mean second derivative"),
+    "cheng": Entry("estimators.cheng:Cheng", "Regression trees on four colours", REGRESSED),
+    "corrected-moments": Entry(
+        "estimators.corrected_moments:CorrectedMoments", "A map of nine edge moments", REGRESSED
+    ),
+    "lms-committee": Entry(
+        "estimators.committee:Committee", "A map of the six gray-edge estimates", REGRESSED
+    ),
 }
 
 KINDS = {

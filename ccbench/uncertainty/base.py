@@ -1,5 +1,6 @@
 """What a kind of uncertainty is, what it is fitted on, and how it wraps an estimator."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,6 +66,15 @@ class Evidence:
     @property
     def errors(self) -> Array:
         return np.concatenate([part.errors for part in self.held_out])
+
+    def sample(self, most: int) -> "Evidence":
+        """With evenly spaced held-out images, about `most` of them at most."""
+        stride = math.ceil(sum(len(part.truth) for part in self.held_out) / most)
+        parts = [
+            HeldOut(each.estimator, each.images[::stride], each.truth[::stride])
+            for each in self.held_out
+        ]
+        return replace(self, held_out=parts) if stride > 1 else self
 
 
 class Kind(Protocol):

@@ -1,0 +1,48 @@
+"""What the estimators share that regress the light on a few features of the image."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ccbench.color.arrays import Array
+from ccbench.estimators.base import Estimate
+from ccbench.estimators.derivatives import SIDE
+from ccbench.imaging.image import Image
+
+
+@dataclass(frozen=True, eq=False)
+class Featured(ABC):
+    """Features depend on an image's size, so `side` is that of the training images, up to 256."""
+
+    side: int = field(default=SIDE, kw_only=True)
+
+    @staticmethod
+    @abstractmethod
+    def describe(image: Image) -> Array:
+        """The features of one image."""
+
+    @classmethod
+    @abstractmethod
+    def fit_features(cls, features: Array, lights: Array) -> Self: ...
+
+    @abstractmethod
+    def predict(self, features: Array) -> Array:
+        """A positive light of unit length for each row of features."""
+
+    @classmethod
+    def features(cls, images: Sequence[Image]) -> Array:
+        return np.array([cls.describe(image.reduced(SIDE)) for image in images])
+
+    @classmethod
+    def fit(cls, images: Sequence[Image], lights: Array) -> Self:
+        side = min(SIDE, max(max(image.mask.shape) for image in images))
+        return replace(cls.fit_features(cls.features(images), lights), side=side)
+
+    def estimate(self, images: Sequence[Image]) -> list[Estimate]:
+        if not images:
+            return []
+        features = self.features([image.reduced(self.side) for image in images])
+        return [Estimate(light) for light in self.predict(features)]
