@@ -24,7 +24,15 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 # Each module has `open_layout(path) -> Dataset | None`, and the first that answers is taken.
-LAYOUTS = ("ccbench.data.layouts.folder",)
+LAYOUTS = (
+    "ccbench.data.layouts.gehler_shi",
+    "ccbench.data.layouts.simplecube",
+    "ccbench.data.layouts.cube_challenge",
+    "ccbench.data.layouts.cube_plus",
+    "ccbench.data.layouts.nus",
+    "ccbench.data.layouts.folder",
+    "ccbench.data.layouts.intel_tau",
+)
 
 
 @dataclass(frozen=True, eq=False)
