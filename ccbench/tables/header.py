@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 _DELIMITERS = ",;\t"
+_LONGEST = 20_000
+_CONVINCING = 4
+_NUMBER = re.compile(r"-?\d[\d.,]*")
 _UNIT = re.compile(r"[(\[][^(\[]*[)\]]$")
 
 
@@ -47,15 +50,16 @@ def _plain(cell: str) -> str:
     return "" if name.startswith("unnamed: ") else re.sub(r"[\s-]+", "_", name)
 
 
-def find_header(lines: Sequence[str], layout: Layout) -> tuple[int, str] | None:
-    """The index and delimiter of the first line that names the most known columns."""
-    best, most = None, 0
-    for index, line in enumerate(lines):
-        for delimiter in (mark for mark in _DELIMITERS if mark in line):
+def find_header(lines: Sequence[str], layout: Layout) -> tuple[int, str, list[str]] | None:
+    """The first line that names the most known columns: its number, delimiter and cells."""
+    best, most, spellings = None, 0, layout.spellings
+    for number, line in enumerate(lines, start=1):
+        for delimiter in (mark for mark in _DELIMITERS if mark in line and len(line) < _LONGEST):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            known = len(layout.spellings.keys() & set(column_names(cells, layout)))
-            if known > most:
-                best, most = (index, delimiter), known
-            if known > 3:
-                return best
+            known = len(spellings.keys() & set(column_names(cells, layout)))
+            # One known name beside numbers is a row of data, such as an image called "b".
+            if known > most and (known > 1 or not any(map(_NUMBER.fullmatch, cells))):
+                best, most = (number, delimiter, cells), known
+        if most >= _CONVINCING:
+            break
     return best

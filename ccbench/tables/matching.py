@@ -1,6 +1,7 @@
 """Joining a file's ids to the truth's. Messages depend on ids alone, never on a label."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def match(
     ids = image_paths(names)
     if "/" in "".join(ids):
         ids = [known_id(path, known) for path in ids]
-    rows = np.array([known.get(image, -1) for image in ids], dtype=np.int64)
+    rows = np.fromiter(map(known.get, ids, repeat(-1)), np.int64, len(ids))
     found = np.full(len(truth), -1)
     found[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
     if np.count_nonzero(found >= 0) < len(ids):

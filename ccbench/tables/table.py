@@ -10,6 +10,7 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.tables.export import unguarded
 from ccbench.tables.header import Layout
+from ccbench.tables.limits import MAX_ID_LENGTH
 from ccbench.tables.wording import counted, quoted
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -68,6 +69,9 @@ class Table:
         self.require([key])
         keys = self.text(key)
         self.refuse(keys == "", key, "the cell is blank", f"Name the {key}, or delete the row.")
+        lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        cause = f"the cell is over {MAX_ID_LENGTH:,} characters long"
+        self.refuse(lengths > MAX_ID_LENGTH, key, cause, "Look for a quote that is never closed.")
         return keys
 
     def numbers(self, names: Sequence[str]) -> Array:
