@@ -25,6 +25,11 @@ def canvas(
     width, height = size
     figure = Figure(size)
     axes = figure.add_axes((0.6 / width, 0.5 / height, 1 - 0.75 / width, 1 - 0.6 / height))
+    style(axes, x_label, y_label)
+    return figure, axes
+
+
+def style(axes: Axes, x_label: str, y_label: str) -> None:
     axes.set_facecolor("none")
     axes.set_xlabel(x_label, color=MUTED, fontsize=9.5)
     axes.set_ylabel(y_label, color=MUTED, fontsize=9.5)
@@ -33,7 +38,6 @@ def canvas(
     axes.grid(color=GRID, linewidth=0.8)
     axes.set_axisbelow(True)
     axes.spines[:].set_visible(False)
-    return figure, axes
 
 
 def series_color(index: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -39,6 +40,11 @@ def error_summary(figures: Mapping[str, float], label: str = ERROR) -> Figure:
 def decile_boxes(quantiles: Array) -> Figure:
     """A box per bin of uncertainty, from its row of Q5, Q25, median, Q75 and Q95 of the error."""
     figure, axes = canvas("Decile of uncertainty, from most to least sure", ERROR)
+    draw_decile_boxes(axes, quantiles)
+    return figure
+
+
+def draw_decile_boxes(axes: Axes, quantiles: Array) -> None:
     low, first, median, third, high = np.asarray(quantiles).T
     places = np.arange(1, len(median) + 1)
     axes.vlines(np.tile(places, 2), [*low, *third], [*first, *high], color=MUTED, linewidth=1)
@@ -47,7 +53,6 @@ def decile_boxes(quantiles: Array) -> Figure:
     axes.set_xticks(places)
     axes.grid(axis="x", visible=False)
     axes.set_ylim(bottom=0)
-    return figure
 
 
 def risk_coverage(curves: Mapping[str, Curve], ideal: Curve | None = None) -> Figure:
