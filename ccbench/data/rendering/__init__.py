@@ -1,0 +1,1 @@
+"""Still lifes, rendered from spectra as a camera would record them."""
