@@ -1,3 +1,80 @@
+"""`ccbench methods` and `ccbench predict`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 app = typer.Typer()
+
+
+@app.command()
+def methods(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """List the estimators, and the kinds of uncertainty that each supports."""
+    from ccbench.methods.registry import ESTIMATORS, is_installed
+    from ccbench.tables.export import write_table
+
+    rows = [
+        {
+            "estimator": name,
+            "summary": entry.summary,
+            "uncertainty": list(entry.kinds),
+            "own_uncertainty": entry.own_uncertainty,
+            "domains": list(entry.domains),
+            "pixelwise": entry.pixelwise,
+            "installed": is_installed(name),
+        }
+        for name, entry in ESTIMATORS.items()
+    ]
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    cells = [
+        [
+            name,
+            ", ".join(["its own"] * entry.own_uncertainty + list(entry.kinds)) or None,
+            ", ".join(entry.domains),
+            entry.summary + ("" if is_installed(name) else " (train it first)"),
+        ]
+        for name, entry in ESTIMATORS.items()
+    ]
+    note = "A method is ESTIMATOR or ESTIMATOR+UNCERTAINTY, a model file, or file.py:name."
+    print(write_table(["Estimator", "Uncertainty", "For", "Idea"], cells, "table", [note]), end="")
+
+
+@app.command()
+def predict(
+    folder: Annotated[Path, typer.Argument(help="A data set folder, or a published layout.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The CSV file to write; with --mixed, a .npz.")
+    ],
+    method: Annotated[
+        str | None,
+        typer.Option(help="ESTIMATOR[+UNCERTAINTY], a model file, or file.py:name."),
+    ] = None,
+    mixed: Annotated[bool, typer.Option("--mixed", help="Write a light for each pixel.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+) -> None:
+    """Run a method over a data set, and write a file that can be submitted."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ccbench.pipeline.predict import predict as run
+
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Predicting", total=None)
+        predictions = run(
+            folder,
+            output,
+            method,
+            mixed=mixed,
+            device=device,
+            progress=lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    print(f"Wrote {len(predictions.ids):,} predictions to {output}.", file=sys.stderr)

@@ -1,5 +1,6 @@
 """From a model's stored states to estimators that run."""
 
+from functools import partial
 from typing import Any
 
 from ccbench.errors import UserError
@@ -12,6 +13,7 @@ from ccbench.methods.model_file import Model, read_model
 from ccbench.methods.registry import ESTIMATORS, find, imported, kind_class, shipped_file
 from ccbench.uncertainty.base import Uncertainty, WithUncertainty
 from ccbench.uncertainty.calibration import Calibration
+from ccbench.uncertainty.cascade import Cascade, Stage
 
 _GENERAL = "gray-world"
 """The shipped model whose lights and perturbation serve an estimator that has none."""
@@ -21,14 +23,12 @@ def assemble(model: Model, kind: str | None, device: str, own: Estimator | None 
     """The model's estimator, or the user's own in its place, with one kind of uncertainty."""
     if own is None and find(model.estimator).stages:
         return _cascade(model, device)
-    plain = own or _placed(_estimator(model), model, device)
+    bare = own or _placed(_estimator(model), model, device)
+    plain = _through_camera(bare, model)
+    learnt = own is None and find(model.estimator).learnt
     if kind is None:
-        estimator = _through_camera(plain, model)
-        return Variant(estimator, estimator, model.training)
-    uncertainty = uncertainty_of(model, kind)
-    _placed(uncertainty.kind, model, device)
-    whole = _through_camera(WithUncertainty(plain, uncertainty), model)
-    return Variant(whole, _through_camera(plain, model), model.training)
+        return Variant(plain, plain, model.training, learnt).without_uncertainty()
+    return Variant(_with_kind(bare, model, kind, device), plain, model.training, learnt)
 
 
 def uncertainty_of(model: Model, kind: str) -> Uncertainty:
@@ -62,6 +62,12 @@ def _placed(runner: Any, model: Model, device: str) -> Any:
     return runner
 
 
+def _with_kind(bare: Estimator, model: Model, kind: str, device: str) -> Estimator:
+    uncertainty = uncertainty_of(model, kind)
+    _placed(uncertainty.kind, model, device)
+    return _through_camera(WithUncertainty(bare, uncertainty), model)
+
+
 def _through_camera(estimator: Estimator, model: Model) -> Estimator:
     return estimator if model.camera is None else ThroughCamera(estimator, model.camera)
 
@@ -70,9 +76,18 @@ def _cascade(model: Model, device: str) -> Variant:
     entry = find(model.estimator)
     if tuple(stage.estimator for stage in model.stages) != entry.stages:
         raise ValueError(f"its stages are not {' and '.join(entry.stages)}")
-    first, second = (assemble(stage, "single-shot", device) for stage in model.stages)
     calibration = uncertainty_of(model.stages[0], "single-shot").calibration
     if calibration is None:
         raise ValueError("its first stage is not calibrated")
-    cascade = imported(entry.target).of(first.estimator, second.estimator, calibration)
-    return Variant(cascade, cascade, first.training + second.training)
+    rule = imported(entry.target)
+    first, second = (_stage(stage, device) for stage in model.stages)
+    cascade = Cascade(first, second, rule, rule.threshold(calibration))
+    return Variant(cascade, cascade, sum((stage.training for stage in model.stages), ()))
+
+
+def _stage(model: Model, device: str) -> Stage:
+    network = _placed(_estimator(model), model, device)
+    size = network.framing.size
+    return Stage(
+        _with_kind(network, model, "single-shot", device), partial(network.flops, size, size)
+    )

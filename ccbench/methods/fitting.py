@@ -1,8 +1,11 @@
 """Choosing and calibrating a kind of uncertainty on held-out images."""
 
+from dataclasses import replace
+
 from ccbench.color.arrays import Array
+from ccbench.methods.method import Method
 from ccbench.methods.registry import kind_class
-from ccbench.uncertainty.base import Evidence, Kind, Uncertainty, held_out_scores
+from ccbench.uncertainty.base import Evidence, Kind, Uncertainty, WithUncertainty, held_out_scores
 from ccbench.uncertainty.calibration import Calibration
 
 
@@ -16,3 +19,14 @@ def calibrated(kind: Kind, evidence: Evidence, scores: Array | None = None) -> U
     """A kind that is ready to score, with its scores mapped to degrees."""
     scores = held_out_scores(kind, evidence) if scores is None else scores
     return Uncertainty(kind, Calibration.fit(scores, evidence.errors, kind.learnt_sign))
+
+
+def refitted(method: Method, evidence: Evidence) -> Method:
+    """The method with its kind of uncertainty fitted anew, on evidence about `method.plain`."""
+    assert method.kind is not None
+    uncertainty = fit_uncertainty(method.base, method.kind, evidence)
+    variants = {
+        domain: replace(each, estimator=WithUncertainty(each.plain, uncertainty))
+        for domain, each in method.plain.variants.items()
+    }
+    return replace(method, variants=variants, provisional=False)

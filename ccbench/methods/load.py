@@ -16,7 +16,7 @@ from ccbench.methods.device import check_device
 from ccbench.methods.method import Method, Variant
 from ccbench.methods.model_file import Model, read_model, refusing_damage
 from ccbench.methods.own import from_file, own_estimator
-from ccbench.methods.registry import ESTIMATORS, KINDS, check_pair, find, shipped_file
+from ccbench.methods.registry import ESTIMATORS, KINDS, check_pair, find, is_installed, shipped_file
 
 MethodSource: TypeAlias = str | os.PathLike[str] | Callable[..., Any] | Estimator
 
@@ -70,18 +70,9 @@ def method_of(
     if kind:
         check_pair(model.estimator, kind)
     variant = assemble(model, kind, device, own)
-    learnt = own is None and find(model.estimator).learnt
-    variants = dict.fromkeys((model.domain,) if learnt else _DOMAINS, variant)
+    variants = dict.fromkeys((model.domain,) if variant.learnt else _DOMAINS, variant)
     provisional = kind is not None and kind not in model.uncertainties
     return _method(model.estimator, model.estimator, variants, kind, provisional)
-
-
-def is_installed(estimator: str) -> bool:
-    """Whether a built-in estimator can run with no training."""
-    entry = find(estimator)
-    if entry.stages:
-        return all(map(is_installed, entry.stages))
-    return not entry.learnt or any(shipped_file(estimator, each).exists() for each in _DOMAINS)
 
 
 def _method(
@@ -122,9 +113,7 @@ def _shipped_models(name: str) -> dict[Domain, Model]:
 
 @cache
 def _shipped_variant(model: Model, kind: str | None, device: str) -> Variant:
-    variant = assemble(model, kind, device)
-    learnt_nothing = kind is None and not find(model.estimator).learnt
-    return Variant(variant.estimator, variant.plain) if learnt_nothing else variant
+    return assemble(model, kind, device)
 
 
 def _from_model_file(path: Path, kind: str | None, device: str) -> Method:

@@ -22,11 +22,16 @@ class Variant:
         estimator: with its uncertainty.
         plain: without the kind of uncertainty that was asked for.
         training: the data that its light or its uncertainty was learnt from.
+        learnt: whether its light was.
     """
 
     estimator: Estimator
     plain: Estimator
     training: tuple[TrainingSet, ...] = ()
+    learnt: bool = True
+
+    def without_uncertainty(self) -> "Variant":
+        return Variant(self.plain, self.plain, self.training if self.learnt else (), self.learnt)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +60,7 @@ class Method:
     @property
     def plain(self) -> "Method":
         """The same estimator without the attached kind of uncertainty."""
-        variants = {
-            domain: Variant(each.plain, each.plain, each.training)
-            for domain, each in self.variants.items()
-        }
+        variants = {domain: each.without_uncertainty() for domain, each in self.variants.items()}
         name = self.name.removesuffix(f"+{self.kind}")
         return Method(name, self.base, variants, pixelwise=self.pixelwise, _noticed=self._noticed)
 

@@ -22,7 +22,7 @@ class Entry:
 
     Attributes:
         target: `module:name` under `ccbench`, of a `Storable` class if it is learnt, else of the
-            estimator itself.
+            estimator itself; for a cascade, of its `Rule`.
         kinds: the kinds of uncertainty that it can be paired with.
         domains: what its shipped form was made for.
         network: whether it runs on PyTorch, and has `to(device)`.
@@ -45,6 +45,11 @@ def _classical(name: str, summary: str) -> Entry:
     return Entry(f"estimators.gray_edge:{name}", summary, domains=BOTH, learnt=False)
 
 
+def _cascade(rule: str, first: str, second: str, when: str) -> Entry:
+    summary, stages = f"{first}, then {second} {when}", (first, second)
+    return Entry(f"uncertainty.cascade:{rule}", summary, (), own_uncertainty=True, stages=stages)
+
+
 ESTIMATORS: dict[str, Entry] = {
     "gray-world": _classical("GRAY_WORLD", "The mean colour"),
     "white-point": _classical("WHITE_POINT", "Each channel's maximum"),
@@ -56,8 +61,42 @@ ESTIMATORS: dict[str, Entry] = {
     "corrected-moments": Entry(
         "estimators.corrected_moments:CorrectedMoments", "A map of nine edge moments", REGRESSED
     ),
+    "corrected-moments-ss": Entry(
+        "estimators.corrected_moments_ss:CorrectedMomentsSS",
+        "corrected-moments, trained to state its error too",
+        (*ANY, "single-shot"),
+    ),
     "lms-committee": Entry(
         "estimators.committee:Committee", "A map of the six gray-edge estimates", REGRESSED
+    ),
+    "conv-mean": Entry(
+        "estimators.conv_mean:ConvMean", "A network of 1,137 weights", REGRESSED, network=True
+    ),
+    "conv-mean-ss": Entry(
+        "estimators.conv_mean:ConvMean",
+        "conv-mean, trained to state its error too",
+        (*ANY, "single-shot"),
+        network=True,
+    ),
+    "fc4": Entry(
+        "estimators.fc4:FC4",
+        "SqueezeNet with confidence-weighted pooling",
+        ("mc-dropout", *REGRESSED),
+        network=True,
+    ),
+    "fc4-ss": Entry(
+        "estimators.fc4:FC4",
+        "fc4, trained to state its error too",
+        ("mc-dropout", *ANY, "single-shot"),
+        network=True,
+    ),
+    "cascade-budget": _cascade("BUDGET", "conv-mean-ss", "fc4-ss", "where it is unsure"),
+    "cascade-accuracy": _cascade("ACCURACY", "fc4-ss", "conv-mean-ss", "where that is surer"),
+    "quasi-unsupervised": Entry(
+        "estimators.quasi_unsupervised:QuasiUnsupervised",
+        "The mean of the pixels that a colour-blind network takes for grey",
+        domains=BOTH,
+        network=True,
     ),
 }
 
@@ -116,6 +155,14 @@ def check_pair(estimator: str, kind: str) -> None:
 def shipped_file(estimator: str, domain: str = "raw") -> Path:
     """Where an estimator's shipped model for a domain lies, if it has one."""
     return WEIGHTS / f"{estimator}{'' if domain == 'raw' else '-' + domain}.safetensors"
+
+
+def is_installed(estimator: str) -> bool:
+    """Whether a built-in estimator can run with no training."""
+    entry = find(estimator)
+    if entry.stages:
+        return all(map(is_installed, entry.stages))
+    return not entry.learnt or any(shipped_file(estimator, each).exists() for each in BOTH)
 
 
 def _reason(estimator: str, kind: str) -> str:

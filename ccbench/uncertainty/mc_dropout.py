@@ -20,9 +20,14 @@ class Sampler(Protocol):
         """Each image's plain estimate, and passes x 3 lights with dropout left on."""
 
 
+def spread(lights: Array) -> Array:
+    """Of ... x passes x 3 lights, the standard deviation over the passes, averaged over RGB."""
+    return np.asarray(lights.std(axis=-2).mean(axis=-1))
+
+
 @dataclass(frozen=True)
 class MonteCarloDropout:
-    """The lights' standard deviation over the passes, averaged over the channels."""
+    """The `spread` of a network's lights over this many passes."""
 
     passes: int = 100
     learnt_sign: ClassVar[bool] = False
@@ -33,7 +38,7 @@ class MonteCarloDropout:
 
     def estimate(self, estimator: Estimator, images: Sequence[Image]) -> list[Estimate]:
         samples = cast(Sampler, estimator).sample(images, self.passes)
-        spreads = np.array([lights.std(axis=0).mean() for _, lights in samples])
+        spreads = np.array([spread(lights) for _, lights in samples])
         return with_scores([estimate for estimate, _ in samples], spreads)
 
     def state(self) -> State:

@@ -1,0 +1,98 @@
+"""Which method predicts which rows, when uncertainty is fitted on a folder's own labels.
+
+No row's truth reaches its own prediction: labels come from the training rows, or from the other
+folds. Private rows lend none.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from ccbench.color.arrays import Array
+from ccbench.data.dataset import Dataset
+from ccbench.estimators.camera import reference_camera, sensor_conversion
+from ccbench.methods.fitting import refitted
+from ccbench.methods.method import Method
+from ccbench.methods.registry import ANY, ESTIMATORS
+from ccbench.pipeline.reading import LazyImages
+from ccbench.tables.truth import Truth
+from ccbench.uncertainty.base import Evidence, HeldOut
+
+log = logging.getLogger(__name__)
+
+_FEWEST_LABELS = 2
+_MOST_IMAGES = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """Some ids and their method. `protocol` says which of the folder's labels it has seen."""
+
+    ids: Sequence[str]
+    method: Method
+    protocol: str | None = None
+
+
+def shares_of(dataset: Dataset, ids: Sequence[str], method: Method) -> list[Share]:
+    """One share with the method as it is, unless the folder's labels can improve on it."""
+    truth = dataset.truth
+    if method.provisional and method.kind in ANY and truth is not None and truth.lights.ndim == 2:
+        shares = (_by_fold if tuple(ids) == dataset.ids else _by_split)(dataset, truth, ids, method)
+        if shares:
+            return shares
+    if method.provisional and method.base not in ESTIMATORS:
+        log.info(
+            "%s: the uncertainty is not calibrated to degrees. For that, give gt.csv a fold "
+            "column, or a split column with train rows.",
+            method.name,
+        )
+    return [Share(ids, method)]
+
+
+def _by_split(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method) -> list[Share]:
+    train = truth.in_split("train")
+    if train.sum() < _FEWEST_LABELS:
+        return []
+    log.info("Fitting %s uncertainty on the %d training rows.", method.kind, train.sum())
+    held_out = [_held_out(dataset, truth.take(train), method)]
+    fitted = refitted(method, Evidence(held_out, *_in_one_camera(dataset, truth.take(train))))
+    return [Share(ids, fitted, "training rows")]
+
+
+def _by_fold(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method) -> list[Share]:
+    folds, lent = truth.columns.get("fold"), ~truth.in_split("private")
+    if folds is None:
+        return []
+    names = list(dict.fromkeys(folds))
+    if any((lent & (folds != name)).sum() < _FEWEST_LABELS for name in names):
+        return []
+    log.info("Fitting %s uncertainty for each fold on the other folds.", method.kind)
+    parts = {
+        name: _held_out(dataset, truth.take(lent & (folds == name)), method)
+        for name in dict.fromkeys(folds[lent])
+    }
+    shares = []
+    for name in names:
+        others = [part for other, part in parts.items() if other != name]
+        evidence = Evidence(others, *_in_one_camera(dataset, truth.take(lent & (folds != name))))
+        shares.append(
+            Share(list(compress(ids, folds == name)), refitted(method, evidence), "folds")
+        )
+    return shares
+
+
+def _held_out(dataset: Dataset, truth: Truth, method: Method) -> HeldOut:
+    stride = -(-len(truth) // _MOST_IMAGES)
+    images = LazyImages(dataset, list(truth.ids[::stride]), method.side)
+    return HeldOut(method.plain, images, truth.lights[::stride])
+
+
+def _in_one_camera(dataset: Dataset, truth: Truth) -> tuple[Array, Array | None]:
+    """The labels in the RGB of their reference camera, and that camera."""
+    matrices = [dataset.matrix(id_) for id_ in truth.ids]
+    camera = reference_camera(matrices)
+    gains = np.array([sensor_conversion(matrix, camera).diagonal() for matrix in matrices])
+    return truth.lights * gains, camera
