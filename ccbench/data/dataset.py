@@ -73,6 +73,10 @@ class Dataset:
         """The image files that are there, labelled or not."""
         return self.find()
 
+    @property
+    def has_images(self) -> bool:
+        return any(id_ in self.found for id_ in self.ids)
+
     @cached_property
     def files(self) -> Mapping[str, Path]:
         """The file of each id. A set that lacks any is refused, so none passes for whole."""

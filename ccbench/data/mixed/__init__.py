@@ -1,0 +1,1 @@
+"""Pixel-wise data sets: their truth is a map of the light."""
