@@ -54,3 +54,12 @@ def resample(planes: Tensor, views: Tensor, side: int, mode: str = "bilinear") -
 def random_gains(generator: torch.Generator, count: int, spread: float) -> Tensor:
     """count x 3 channel gains whose logarithms have the standard deviation `spread`."""
     return (spread * torch.randn(count, 3, generator=generator)).exp()
+
+
+def relighting_gains(
+    generator: torch.Generator, own: Tensor, lights: Tensor, share: float
+) -> Tensor:
+    """Gains that move a share of the images from their `own` lights to others among `lights`."""
+    others = lights[torch.randint(len(lights), (len(own),), generator=generator)]
+    moved = torch.rand(len(own), 1, generator=generator) < share
+    return torch.where(moved.to(own.device), others / own.clamp(min=1e-3), 1.0)

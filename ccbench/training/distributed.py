@@ -22,19 +22,18 @@ def is_leader() -> bool:
 
 
 @contextmanager
-def joined(device: torch.device) -> Iterator[torch.device]:
-    """Join the processes that torchrun started, and give this one its own device."""
+def joined(device: str) -> Iterator[bool]:
+    """Join the processes that torchrun started, each on its own GPU. Gives `is_leader()`."""
     if not dist.is_torchelastic_launched() or dist.is_initialized():
-        yield device
+        yield is_leader()
         return
-    if device.type == "cuda":
-        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
-        torch.cuda.set_device(device)
-    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    if device != "cpu":
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    dist.init_process_group("gloo" if device == "cpu" else "nccl")
     if not is_leader():
         logging.getLogger("ccbench").setLevel(logging.ERROR)
     try:
-        yield device
+        yield is_leader()
     finally:
         dist.destroy_process_group()
 

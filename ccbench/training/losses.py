@@ -1,9 +1,12 @@
 """Losses. Angles are in degrees, and in float32 even under mixed precision."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor
+
+from ccbench.training.options import Options
 
 
 def angle(first: Tensor, second: Tensor, dim: int = -1) -> Tensor:
@@ -27,6 +30,14 @@ class LossWeights:
     l1: float = 2.56e-5
     correlation: float = 2.55
 
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        """The paper's, unless the user gave others."""
+        return cls(
+            cls.l1 if options.l1_weight is None else options.l1_weight,
+            cls.correlation if options.correlation_weight is None else options.correlation_weight,
+        )
+
 
 def uncertainty_loss(predicted: Tensor, errors: Tensor, weights: LossWeights) -> Tensor:
     """How badly `predicted` follows `errors`.
@@ -37,3 +48,9 @@ def uncertainty_loss(predicted: Tensor, errors: Tensor, weights: LossWeights) ->
     predicted = predicted.float()
     distance = (predicted - errors).abs().mean()
     return weights.l1 * distance - weights.correlation * pearson(predicted, errors)
+
+
+def single_shot_loss(lights: Tensor, scores: Tensor, truth: Tensor, weights: LossWeights) -> Tensor:
+    """Equation 16. The errors keep their gradient, so the light too moves to suit the score."""
+    errors = angle(lights, truth)
+    return errors.mean() + uncertainty_loss(scores, errors, weights)

@@ -1,0 +1,67 @@
+"""The folders that a user names: labelled data sets, and folders of ordinary photos."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+
+from ccbench.data.dataset import Dataset, open_dataset
+from ccbench.data.files import descendants
+from ccbench.errors import UserError
+from ccbench.imaging.image import Image
+from ccbench.training.examples import Examples, examples_of
+
+Folder = str | PathLike[str] | Dataset
+
+_PHOTOS = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff"})
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """`photos` has each unlabelled folder's files, by its name."""
+
+    examples: Examples
+    photos: Mapping[str, Sequence[Path]]
+
+    @property
+    def names(self) -> list[str]:
+        return [*(dataset.name for dataset in self.examples.pool.datasets), *self.photos]
+
+
+def open_inputs(folders: Folder | Sequence[Folder], with_photos: bool = False) -> Inputs:
+    """Where photos are wanted, a folder that holds no labels is taken to hold photos."""
+    several = [folders] if isinstance(folders, str | PathLike | Dataset) else folders
+    if not several:
+        raise UserError("There is no data set to learn from. Name at least one folder.")
+    datasets, albums = [], []
+    for folder in several:
+        if isinstance(folder, Dataset):
+            datasets.append(folder)
+        elif with_photos and (files := _photos_in(Path(folder).expanduser())):
+            albums.append((Path(folder).resolve().name, files))
+        else:
+            datasets.append(open_dataset(fspath(folder)))
+    names = [*(dataset.name for dataset in datasets), *(name for name, _ in albums)]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise UserError(f"Two folders are called {repeated}. Name each once, or rename one.")
+    return Inputs(examples_of(datasets), dict(albums))
+
+
+def photo_image(file: Path, side: int) -> Image:
+    """A finished photo in linear sRGB, with its long side at most `side`."""
+    from ccbench.imaging.decode import read_photo
+    from ccbench.imaging.sample import linear_copy
+
+    return linear_copy(read_photo(file), side)
+
+
+def _photos_in(folder: Path) -> list[Path]:
+    """Nothing, if the folder holds a table that could be labels."""
+    files = list(descendants(folder, depth=2))
+    if any(
+        file.suffix.lower() in (".csv", ".tsv", ".mat", ".wp")
+        or "gt" in file.stem.lower().split("_")
+        for file in files
+    ):
+        return []
+    return [file for file in files if file.suffix.lower() in _PHOTOS]

@@ -1,0 +1,159 @@
+"""What a user names as the method to train or evaluate, and the model that it starts from."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ccbench.errors import UserError
+from ccbench.methods.device import check_device
+from ccbench.methods.load import MethodSource, load_method, split_name
+from ccbench.methods.model_file import Model, read_model
+from ccbench.methods.own import from_file
+from ccbench.methods.registry import ESTIMATORS, check_pair, find, shipped_file, supported_kinds
+from ccbench.training.options import Options, flag
+from ccbench.training.recipes import RECIPES, Recipe
+
+logger = logging.getLogger(__name__)
+
+_ALWAYS_HEEDED = {"seed", "device", "paper", "runs", "holdout", "from_scratch"}
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A method before it has met the data.
+
+    Attributes:
+        name: for the files of its results.
+        estimator: its name in the registry, or the marked name of the user's own.
+        kinds: the kinds of uncertainty to fit.
+        asked: whether the user named those kinds. The first is then the model's default.
+        own: the user's function or object.
+        stages: a cascade's.
+    """
+
+    name: str
+    estimator: str
+    kinds: tuple[str, ...]
+    asked: bool
+    options: Options
+    start: Model | None = None
+    own: Any = None
+    stages: tuple["Learner", ...] = ()
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return RECIPES.get(self.estimator)
+
+    @property
+    def takes_photos(self) -> bool:
+        return self.recipe is not None and self.recipe.photos
+
+    @property
+    def uses_torch(self) -> bool:
+        looped = self.recipe is not None and "steps" in self.recipe.options
+        return looped or any(stage.uses_torch for stage in self.stages)
+
+    @property
+    def default_kind(self) -> str | None:
+        """What the model reports when no kind is named."""
+        if self.asked and self.kinds:
+            return self.kinds[0]
+        return next((kind for kind in ("single-shot", "epistemic") if kind in self.kinds), None)
+
+    def seeded(self, seed: int) -> "Learner":
+        """For one of the runs."""
+        stages = tuple(stage.seeded(seed) for stage in self.stages)
+        return replace(self, options=replace(self.options, seed=seed, runs=None), stages=stages)
+
+
+def learner_of(method: MethodSource, kinds: Sequence[str] | None, options: Options) -> Learner:
+    """From a name, a model file to go on from, or the user's own code; text may end in +KIND."""
+    check_device(options.device)
+    if isinstance(method, str | os.PathLike):
+        method, kind = split_name(os.fspath(method))
+        kinds = [kind, *(kinds or ())] if kind else kinds
+    if isinstance(method, str) and is_model_file(method):
+        if options.start:
+            raise UserError(f"{method} is already a model to start from. Leave out --from.")
+        estimator = read_model(Path(method).expanduser()).estimator
+        adapts = find(estimator).stages or (
+            estimator in RECIPES and "start" in RECIPES[estimator].options
+        )
+        method, options = estimator, replace(options, start=method) if adapts else options
+    if isinstance(method, str) and not _is_code(method):
+        return _built_in(method, kinds, options)
+    loaded = load_method(method, options.device)
+    _refuse_unheeded(loaded.name, options, ())
+    chosen = _kinds(loaded.base, kinds, options)
+    return Learner(
+        loaded.name, loaded.base, chosen, kinds is not None, options, own=_own_source(method)
+    )
+
+
+def is_model_file(text: str) -> bool:
+    """Whether a method's name, less its kind, stands for a file of weights."""
+    path = Path(text)
+    named = os.path.lexists(path) or bool(path.suffix) or len(path.parts) > 1
+    return named and text not in ESTIMATORS and not _is_code(text)
+
+
+def _is_code(text: str) -> bool:
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+
+
+def _own_source(method: Any) -> Any:
+    if not isinstance(method, str):
+        return method
+    file, _, name = method.rpartition(":")
+    return from_file(Path(file).expanduser(), name)
+
+
+def _built_in(name: str, kinds: Sequence[str] | None, options: Options) -> Learner:
+    entry = find(name)
+    chosen = _kinds(name, kinds, options)
+    if entry.stages:
+        stages = tuple(_built_in(stage, ["single-shot"], options) for stage in entry.stages)
+        return Learner(name, name, (), False, options, stages=stages)
+    if entry.learnt and name not in RECIPES:
+        raise UserError(f"{name} cannot be trained. Use it with `ccbench predict`.")
+    heeded = RECIPES[name].options if entry.learnt else ()
+    _refuse_unheeded(name, options, heeded)
+    start = _start(name, options) if "start" in heeded else None
+    return Learner(name, name, chosen, kinds is not None, options, start)
+
+
+def _kinds(estimator: str, kinds: Sequence[str] | None, options: Options) -> tuple[str, ...]:
+    if kinds is None:
+        return supported_kinds(estimator) if options.holdout else ()
+    for kind in kinds:
+        check_pair(estimator, kind)
+    if kinds and not options.holdout:
+        raise UserError("Uncertainty is calibrated on held-out rows. Give a --holdout above 0.")
+    return tuple(dict.fromkeys(kinds))
+
+
+def _refuse_unheeded(name: str, options: Options, heeded: Sequence[str]) -> None:
+    if unheeded := sorted(options.given().keys() - _ALWAYS_HEEDED - set(heeded)):
+        raise UserError(f"{name} has no use for {', '.join(map(flag, unheeded))}. Leave it out.")
+
+
+def _start(name: str, options: Options) -> Model | None:
+    """The user's model or, unless the options call for another network, the shipped one."""
+    if options.start is None:
+        anew = options.from_scratch or options.paper or options.imagenet or options.size
+        file = shipped_file(name, options.domain)
+        return None if anew or not file.exists() else read_model(file)
+    path = Path(options.start).expanduser()
+    if str(options.start) in ESTIMATORS:
+        path = shipped_file(str(options.start), options.domain)
+    elif path.is_dir():
+        files = [path / f"{each}.safetensors" for each in (name, name.removesuffix("-ss"))]
+        path = next((file for file in files if file.exists()), files[0])
+    model = read_model(path)
+    for candidate in (model, *model.stages):
+        if find(candidate.estimator).target == find(name).target:
+            return candidate
+    raise UserError(f"{path} is a {model.estimator} model, and {name} cannot start from that.")
