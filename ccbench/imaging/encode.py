@@ -1,0 +1,106 @@
+"""From a `Photo` to a file, keeping all that the format can hold and naming what it cannot."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ccbench.color.arrays import Array
+from ccbench.errors import UserError
+from ccbench.files import replacing
+from ccbench.imaging import exif
+from ccbench.imaging.decode import codec
+from ccbench.imaging.encoding import converted
+from ccbench.imaging.photo import Metadata, Photo
+from ccbench.imaging.preview import on_white
+from ccbench.imaging.profiles import named_profile, profile_space
+
+
+@dataclass(frozen=True)
+class Format:
+    """What a format can hold. Its first suffix is the one that outputs get."""
+
+    suffixes: tuple[str, ...]
+    bits: int
+    side: int = 2**31
+    alpha: bool = True
+    grey: bool = True
+
+
+FORMATS = {
+    "jpeg": Format((".jpg", ".jpeg", ".jpe", ".jfif"), bits=8, side=65500, alpha=False),
+    "png": Format((".png",), bits=16, side=1_000_000),
+    "tiff": Format((".tif", ".tiff"), bits=64),
+    "webp": Format((".webp",), bits=8, side=16383, grey=False),
+    "avif": Format((".avif",), bits=12, side=16384, grey=False),
+    "heic": Format((".heic", ".heif", ".hif"), bits=12, side=16384),
+}
+
+
+def format_named(name: str) -> str | None:
+    """The key of `FORMATS` for a name or a suffix in any case, such as "JPG" or ".tif"."""
+    suffix = "." + name.lower().removeprefix(".")
+    return next((key for key, format in FORMATS.items() if suffix in format.suffixes), None)
+
+
+def default_format(photo: Photo) -> str:
+    """A photo's own format. Few programs open HEIC, so it becomes JPEG or, to lose nothing, PNG."""
+    source = photo.metadata
+    if source.format == "heic":
+        return "jpeg" if source.bits == 8 and photo.alpha is None else "png"
+    return source.format if source.format in FORMATS else "tiff"
+
+
+def write_photo(
+    photo: Photo, path: Path, format: str, quality: int | None = None, location: bool = True
+) -> tuple[str, ...]:
+    """Writes a whole file or none, and returns the names of what is dropped.
+
+    Without `location`, the file holds nothing that could say where the photo was taken.
+    """
+    height, width = photo.pixels.shape[:2]
+    if max(height, width) > FORMATS[format].side:
+        raise UserError(
+            f"{path.name}: {format.upper()} holds at most {FORMATS[format].side} pixels a side, "
+            f"and the photo is {width} x {height}. Choose TIFF."
+        )
+    metadata = photo.metadata if location else exif.without_location(photo.metadata)
+    if photo.is_raw:
+        metadata = replace(metadata, icc=named_profile("srgb"))
+    pixels, metadata = _fitted_depth(photo.pixels, metadata, format)
+    pixels, metadata = _fitted_channels(pixels, metadata, FORMATS[format])
+    if format == "jpeg":
+        metadata = _fitted_segments(metadata)
+    with replacing(path) as partial, partial.open("wb") as file:
+        codec(format).write(file, np.ascontiguousarray(pixels), metadata, quality)
+    return metadata.extras
+
+
+def _fitted_depth(pixels: Array, metadata: Metadata, format: str) -> tuple[Array, Metadata]:
+    if format == "tiff":
+        return pixels, metadata
+    if pixels.dtype not in (np.uint8, np.uint16) and (pixels.dtype.kind != "f" or pixels.max() > 2):
+        raise UserError(f"{format.upper()} cannot hold these {pixels.dtype} values. Choose TIFF.")
+    bits = min(metadata.bits, FORMATS[format].bits)
+    if bits < metadata.bits:
+        metadata = metadata.dropping(f"{metadata.bits}-bit depth (now {bits})", bits=bits)
+    return converted(pixels, np.dtype(np.uint8 if bits == 8 else np.uint16)), metadata
+
+
+def _fitted_channels(pixels: Array, metadata: Metadata, format: Format) -> tuple[Array, Metadata]:
+    if pixels.shape[2] % 2 == 0 and not format.alpha:
+        pixels = on_white(pixels[..., :-1], pixels[..., -1])
+        metadata = metadata.dropping("alpha (now white)")
+    if pixels.shape[2] < 3 and not format.grey:
+        pixels = np.dstack([pixels[..., 0], pixels[..., 0], pixels])
+    if metadata.icc and profile_space(metadata.icc) != ("GRAY" if pixels.shape[2] < 3 else "RGB"):
+        metadata = replace(metadata, icc=b"")
+    return pixels, metadata
+
+
+def _fitted_segments(metadata: Metadata) -> Metadata:
+    if len(metadata.xmp) > exif.MAX_BYTES:
+        metadata = metadata.dropping("XMP", xmp=b"")
+    if len(metadata.exif) > exif.MAX_BYTES:
+        metadata = metadata.dropping("EXIF", exif=b"")
+    return metadata

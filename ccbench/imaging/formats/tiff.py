@@ -1,0 +1,120 @@
+"""TIFF. It is written uncompressed through Pillow's tag writer, as tifffile cannot write EXIF."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import tifffile
+from PIL.ExifTags import IFD, Base
+from PIL.Image import Exif
+from tifffile import EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
+
+from ccbench.color.arrays import Array
+from ccbench.errors import UserError
+from ccbench.imaging import exif
+from ccbench.imaging.encoding import full_scale
+from ccbench.imaging.formats.samples import full_range, straight_alpha
+from ccbench.imaging.limits import check_size
+from ccbench.imaging.photo import Metadata
+from ccbench.imaging.profiles import cmyk_to_srgb
+
+_MAX_SAMPLES = 8
+_JPEG = tifffile.COMPRESSION.JPEG  # its decoder turns YCbCr into RGB
+
+# tifffile remarks on each odd tag; what stops it is raised, and reported.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
+
+def holds_raw(path: Path) -> bool:
+    """Whether this is a camera's RAW file under another name: its first page is a thumbnail."""
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        return Base.DNGVersion in page.tags or bool(page.is_reduced and page.subifds)
+
+
+def read(path: Path) -> tuple[Array, Metadata]:
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        samples = _samples(page, file.filehandle.size)
+        extras = ("further pages",) if file.pages.is_multipage else ()
+        metadata = Metadata("tiff", 8 * samples.itemsize, page.iccprofile or b"", lossless=True)
+        pixels, metadata = _colors(samples, page, replace(metadata, extras=extras))
+        xmp = page.tags.valueof(Base.XMLPacket)
+    with path.open("rb") as stream:
+        xmp = xmp.encode() if isinstance(xmp, str) else xmp
+        return pixels, exif.with_tags(metadata, read_tags(stream), xmp)
+
+
+def read_tags(stream: BinaryIO) -> Exif:
+    """The EXIF of a file that is laid out as a TIFF. It is read lazily from the open stream."""
+    tags = Exif()
+    start = stream.read(16)
+    tags.bigtiff = start[2:4] in (b"+\0", b"\0+")
+    tags.endian = "<" if start.startswith(b"II") else ">"
+    offset = start[8:16] if tags.bigtiff else start[4:8]
+    tags.load_from_fp(stream, int.from_bytes(offset, "little" if tags.endian == "<" else "big"))
+    return tags
+
+
+def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None) -> None:
+    height, width, channels = pixels.shape
+    tags = exif.parse(metadata.exif)
+    tags.endian = "<" if not tags.get_ifd(IFD.Exif).get(Base.MakerNote) else tags.endian
+    kind = {"u": SAMPLEFORMAT.UINT, "i": SAMPLEFORMAT.INT, "f": SAMPLEFORMAT.IEEEFP}
+    rows = max(1, 2**20 // pixels[0].nbytes)
+    strips = [pixels[top : top + rows] for top in range(0, height, rows)]
+    layout = {
+        Base.ImageWidth: width,
+        Base.ImageLength: height,
+        Base.BitsPerSample: (8 * pixels.itemsize,) * channels,
+        Base.SampleFormat: (int(kind[pixels.dtype.kind]),) * channels,
+        Base.SamplesPerPixel: channels,
+        Base.Compression: 1,
+        Base.PhotometricInterpretation: PHOTOMETRIC.RGB if channels > 2 else PHOTOMETRIC.MINISBLACK,
+        Base.RowsPerStrip: rows,
+        # Pillow counts these from the end of the tags.
+        Base.StripOffsets: tuple(index * strips[0].nbytes for index in range(len(strips))),
+        Base.StripByteCounts: tuple(strip.nbytes for strip in strips),
+        Base.ExtraSamples: (EXTRASAMPLE.UNASSALPHA,) if channels % 2 == 0 else (),
+        Base.InterColorProfile: metadata.icc,
+        Base.XMLPacket: metadata.xmp,
+    }
+    tags.update({tag: value for tag, value in layout.items() if value})
+    file.write(tags.tobytes().removeprefix(exif.HEADER))
+    for strip in strips:
+        file.write(np.ascontiguousarray(strip, pixels.dtype.newbyteorder(tags.endian)).data)
+
+
+def _samples(page: tifffile.TiffPage, file_size: int) -> Array:
+    """H x W x samples, whether they are stored together or in planes."""
+    check_size(page.imagewidth, page.imagelength * page.imagedepth)
+    if page.samplesperpixel > _MAX_SAMPLES:
+        raise UserError(f"it has {page.samplesperpixel} channels. Save it as RGB, and use that.")
+    if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > file_size:
+        raise EOFError("it ends before the picture does")
+    planes = page.asarray(squeeze=False)[:, 0]
+    samples = np.moveaxis(planes, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+    return np.ascontiguousarray(samples, np.uint8 if samples.dtype == bool else None)
+
+
+def _colors(samples: Array, page: tifffile.TiffPage, metadata: Metadata) -> tuple[Array, Metadata]:
+    """Grey or RGB, with straight alpha if there is any."""
+    kind = page.photometric
+    if kind == PHOTOMETRIC.PALETTE and page.colormap is not None:
+        return (page.colormap.T >> 8).astype(np.uint8)[samples[..., 0]], metadata
+    samples = full_range(samples, page.bitspersample)
+    if kind == PHOTOMETRIC.SEPARATED:
+        pixels = np.dstack([cmyk_to_srgb(samples[..., :4], metadata.icc), samples[..., 4:5]])
+        return pixels, metadata.dropping("CMYK (now sRGB)", icc=b"")
+    if kind == PHOTOMETRIC.MINISWHITE:
+        samples[..., 0] = full_scale(samples.dtype) - samples[..., 0]
+    elif kind not in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB) and page.compression != _JPEG:
+        raise UserError(f"its colours are {PHOTOMETRIC(kind).name}. Save it as RGB, and use that.")
+    if samples.shape[2] > 4:
+        metadata = metadata.dropping("further channels")
+        samples = np.ascontiguousarray(samples[..., :4])
+    if page.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,):
+        samples = straight_alpha(samples)
+    return samples, metadata

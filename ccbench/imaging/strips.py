@@ -1,0 +1,27 @@
+"""Works through a large picture in strips that stay in the processor's cache, on every core."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+
+_STRIP_PIXELS, _STRIP_ROWS = 200_000, 4096
+
+
+def for_strips(height: int, width: int, work: Callable[[slice], None]) -> None:
+    """Calls `work` with each strip's rows. It must release the GIL to gain from the cores."""
+    rows = max(1, min(_STRIP_PIXELS // width, _STRIP_ROWS))
+    strips = [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
+    workers = max(1, min(cv2.getNumThreads(), len(strips) // 4))
+
+    def share(worker: int) -> None:
+        for strip in strips[
+            len(strips) * worker // workers : len(strips) * (worker + 1) // workers
+        ]:
+            work(strip)
+
+    with ThreadPoolExecutor(workers) as pool:
+        others = [pool.submit(share, worker) for worker in range(1, workers)]
+        share(0)
+        for other in others:
+            other.result()

@@ -1,0 +1,154 @@
+"""Correct many photos, on every core, going on past those that fail."""
+
+import logging
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from ccbench.errors import UserError
+from ccbench.imaging.decode import RAW_SUFFIXES, read_photo
+from ccbench.imaging.encode import format_named
+from ccbench.imaging.sidecars import SIDECARS
+from ccbench.methods.device import check_device
+from ccbench.methods.load import load_method
+from ccbench.pipeline.correction import Correction, Corrector
+from ccbench.pipeline.outputs import Saving, free_stems, refuse_overwriting
+from ccbench.pipeline.sidecar import write_sidecar
+
+logger = logging.getLogger(__name__)
+
+_MAX_WORKERS = 8  # each holds a decoded photo
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one photo: its `Correction.record`, or why there is none."""
+
+    source: Path
+    record: dict[str, Any] | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """What is done to each photo.
+
+    Attributes:
+        linear: whether the files hold a sensor's values, whatever they say.
+        sidecar: "pp3" or "xmp", to write beside each RAW file.
+        reference: a photo whose light, found by the corrector, is given to all the others.
+    """
+
+    corrector: Corrector = field(default_factory=Corrector)
+    saving: Saving = field(default_factory=Saving)
+    linear: bool = False
+    sidecar: str | None = None
+    reference: Path | None = None
+
+    def __post_init__(self) -> None:
+        check_device(self.corrector.device)
+        if self.sidecar not in (None, *SIDECARS):
+            raise UserError(f"There is no sidecar {self.sidecar!r}. Choose pp3 or xmp.")
+        if self.sidecar and self.corrector.mixed:
+            raise UserError("A sidecar holds one light, so it cannot correct mixed light.")
+
+    def into_file(self, source: Path, output: Path) -> Outcome:
+        """One photo, to a file that is replaced if it exists. A failure is raised."""
+        self.saving.format_of(output)
+        refuse_overwriting(output, [source, self.reference or source])
+        return Outcome(source, self._prepared()._correct(source, output, named=True))
+
+    def into_folder(self, sources: Sequence[Path], folder: Path | None) -> Iterator[Outcome]:
+        """Outcomes in the order of the sources. Without a folder, only sidecars are written."""
+        if folder is not None and folder.exists() and not folder.is_dir():
+            raise UserError(f"{folder} is a file. For several photos, name a folder as the output.")
+        batch = self._prepared()
+        outputs: Sequence[Path | None] = [None] * len(sources)
+        if folder is not None:
+            outputs = [folder / stem for stem in free_stems(sources, folder)]
+        pool = ThreadPoolExecutor(max(1, min(cv2.getNumThreads(), _MAX_WORKERS)))
+        try:
+            yield from pool.map(batch._attempt, sources, outputs)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _prepared(self) -> "Batch":
+        """Does once what all photos share: measuring the reference, or loading the method."""
+        corrector = self.corrector
+        if self.reference is not None:
+            corrector = corrector.for_series(read_photo(self.reference, self.linear))
+        elif corrector.method is not None:
+            corrector = replace(corrector, method=load_method(corrector.method, corrector.device))
+        return replace(self, corrector=corrector)
+
+    def _attempt(self, source: Path, stem: Path | None) -> Outcome:
+        try:
+            return Outcome(source, self._correct(source, stem, named=False))
+        except (UserError, OSError, MemoryError) as error:
+            message = str(error) or "there is not enough memory for it."
+            named = message if source.name in message else f"{source.name}: {message}"
+            return Outcome(source, error=named)
+
+    def _correct(self, source: Path, output: Path | None, named: bool) -> dict[str, Any]:
+        photo = read_photo(source, self.linear)
+        correction = self.corrector.correction(photo)
+        extra = {}
+        if self.sidecar and (photo.is_raw or output is None):
+            extra["sidecar"] = str(self._write_sidecar(source, correction, self.sidecar, output))
+        elif self.sidecar:
+            logger.warning("%s is no RAW file, so it gets no sidecar.", source.name)
+        if output is None:
+            return correction.record(source, None, ()) | extra
+        if not named:
+            output = output.with_name(output.name + self.saving.suffix(photo, source))
+        dropped = self.saving.write(correction.apply(photo, in_place=True), output)
+        return correction.record(source, output, dropped) | extra
+
+    @staticmethod
+    def _write_sidecar(raw: Path, correction: Correction, kind: str, output: Path | None) -> Path:
+        """Beside the RAW file, where editors look; for a read-only one, beside the output."""
+        folder = raw.parent
+        if output is not None and not os.access(folder, os.W_OK):
+            folder = output.parent
+            folder.mkdir(parents=True, exist_ok=True)
+        return write_sidecar(raw, correction, kind, folder)
+
+
+def find_photos(inputs: Iterable[Path], raw_only: bool = False) -> list[Path]:
+    """The files that are named, and the photos that lie directly in the folders, each once."""
+    found: dict[Path, Path] = {}
+    for each in inputs:
+        for path in _photos_in(each, raw_only) if each.is_dir() else [each]:
+            found.setdefault(path.resolve(), path)
+    return list(found.values())
+
+
+def least_sure_first(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    def uncertainty(record: dict[str, Any]) -> float:
+        return -math.inf if record["uncertainty"] is None else record["uncertainty"]
+
+    return sorted(records, key=uncertainty, reverse=True)
+
+
+def _photos_in(folder: Path, raw_only: bool) -> list[Path]:
+    entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    files = [path for path in entries if not path.is_dir()]
+    photos = [
+        path
+        for path in files
+        if path.suffix.lower() in RAW_SUFFIXES or (format_named(path.suffix) and not raw_only)
+    ]
+    if not photos:
+        raise UserError(
+            f"{folder} holds no {'RAW files' if raw_only else 'photos'}. Name the folders that "
+            "hold them: those inside it are not searched."
+        )
+    if len(files) < len(entries):
+        logger.info("%s: the folders inside it are not searched.", folder)
+    return photos

@@ -1,0 +1,77 @@
+"""The light of one photo."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from threading import RLock
+from typing import TypeAlias
+
+import numpy as np
+
+from ccbench.color.angles import unit
+from ccbench.color.arrays import Array
+from ccbench.errors import UserError
+from ccbench.estimators.base import Estimate
+from ccbench.imaging.decode import photo_of, read_photo
+from ccbench.imaging.photo import Photo
+from ccbench.imaging.sample import linear_copy
+from ccbench.methods.defaults import default_method
+from ccbench.methods.load import MethodSource, load_method
+from ccbench.methods.method import Method
+
+ImageSource: TypeAlias = str | os.PathLike[str] | Array
+
+# Photos are decoded and written side by side, but a user's method need not be safe in threads.
+_ONE_AT_A_TIME = RLock()
+
+
+def estimate(
+    image: ImageSource,
+    method: MethodSource | None = None,
+    *,
+    linear: bool | None = None,
+    mixed: bool = False,
+    device: str = "auto",
+) -> Estimate:
+    """Estimate the light of a photo, with its uncertainty.
+
+    Args:
+        image: a photo file, or an RGB array.
+        method: a method's name, a model file, `file.py:name` or a callable. The default is the
+            best one for the kind of image.
+        linear: whether the values are a sensor's. By default a uint8 array is sRGB, any other
+            array is linear, and a file follows its profile.
+        mixed: give a map of lights, where the method can.
+        device: "auto", "cpu", "cuda" or "cuda:N".
+
+    Returns:
+        An estimate whose `light` is in the sensor's RGB for RAW and linear images, and is the
+        cast in linear sRGB for finished ones.
+    """
+    photo = open_photo(image, linear)
+    return estimate_photo(photo, method_for(photo, method, mixed, device))
+
+
+def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
+    if isinstance(image, str | os.PathLike):
+        return read_photo(Path(image), bool(linear))
+    if getattr(image, "mode", "RGB") not in ("RGB", "RGBA", "L", "LA"):
+        raise UserError("This Pillow image is not RGB. Give its file, or convert it to RGB.")
+    return photo_of(np.asarray(image), linear)
+
+
+def method_for(photo: Photo, method: MethodSource | None, mixed: bool, device: str) -> Method:
+    """The method that was named, or the default for this kind of photo."""
+    with _ONE_AT_A_TIME:
+        source = default_method(photo.encoding.domain, mixed) if method is None else method
+        return load_method(source, device)
+
+
+def estimate_photo(photo: Photo, method: Method) -> Estimate:
+    """Runs a method on a small linear copy. A grey photo has no cast, whatever the method says."""
+    image = linear_copy(photo, method.side)
+    with _ONE_AT_A_TIME:
+        (found,) = method.estimate([image])
+    if photo.is_grey:
+        return replace(found, light=unit(np.ones(3)), maps={}, density=None, candidates=())
+    return found

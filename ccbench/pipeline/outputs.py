@@ -1,0 +1,90 @@
+"""Where and how corrected photos are written, so that no input and no other output is lost."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from ccbench.errors import UserError
+from ccbench.imaging.encode import FORMATS, default_format, format_named, write_photo
+from ccbench.imaging.photo import Photo
+
+_CHOICES = ", ".join(FORMATS)
+
+
+@dataclass(frozen=True)
+class Saving:
+    """How a photo is written.
+
+    Attributes:
+        format: a name such as "jpeg" or "tif". By default, the output's suffix or the photo says.
+        quality: from 1 to 100, for the formats that lose detail.
+        location: whether to keep the GPS position.
+    """
+
+    format: str | None = None
+    quality: int | None = None
+    location: bool = True
+
+    def __post_init__(self) -> None:
+        if self.format is not None and format_named(self.format) is None:
+            raise UserError(f"There is no format {self.format!r}. Choose one of {_CHOICES}.")
+        if self.quality is not None and not 1 <= self.quality <= 100:
+            raise UserError(f"The quality is {self.quality}. Give one from 1 to 100.")
+
+    def suffix(self, photo: Photo, source: Path) -> str:
+        """For an output that is named after its source, whose spelling is kept where it fits."""
+        format = format_named(self.format or default_format(photo))
+        keep = format_named(source.suffix) == format
+        return source.suffix if keep else FORMATS[str(format)].suffixes[0]
+
+    def format_of(self, output: Path) -> str:
+        format = format_named(output.suffix)
+        if format is None:
+            raise UserError(f"{output}: its suffix names no format. Choose one of {_CHOICES}.")
+        if self.format is not None and format_named(self.format) != format:
+            raise UserError(
+                f"{output} is named as {format}, but the format is {self.format}. Change one."
+            )
+        return format
+
+    def write(self, photo: Photo, output: Path) -> tuple[str, ...]:
+        """Returns the names of what the file does not keep."""
+        return write_photo(photo, output, self.format_of(output), self.quality, self.location)
+
+
+def names_a_file(output: str, inputs: Sequence[Path]) -> bool:
+    """Whether an output, as it was typed, is the file for one photo rather than a folder."""
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)) or not path.suffix[1:].isalpha():
+        return False
+    if len(inputs) == 1 and not inputs[0].is_dir():
+        return True
+    if format_named(path.suffix):
+        raise UserError(f"{output} names one photo. For several, name a folder as the output.")
+    return False
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """Links, and other spellings of a path, count as the file itself."""
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise UserError(f"{output} is an input, which is never overwritten. Name another output.")
+
+
+def free_stems(sources: Sequence[Path], folder: Path) -> list[str]:
+    """Each source's stem, with -2, -3 ... where another output or a photo in the folder has it."""
+    present = folder.iterdir() if folder.is_dir() else ()
+    taken = {path.stem.casefold() for path in present if format_named(path.suffix)}
+    own = {source.stem.casefold() for source in sources}
+    stems = []
+    for source in sources:
+        stem = source.stem
+        if stem.casefold() in taken:
+            numbered = (f"{source.stem}-{number}" for number in count(2))
+            stem = next(
+                s for s in numbered if s.casefold() not in taken and s.casefold() not in own
+            )
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
