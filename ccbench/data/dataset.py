@@ -30,6 +30,8 @@ LAYOUTS = (
     "ccbench.data.layouts.cube_challenge",
     "ccbench.data.layouts.cube_plus",
     "ccbench.data.layouts.nus",
+    "ccbench.data.mixed.lsmi",
+    "ccbench.data.mixed.folder",
     "ccbench.data.layouts.folder",
     "ccbench.data.layouts.intel_tau",
 )

@@ -9,6 +9,7 @@ from ccbench.color.angles import angle, reproduction_angle
 from ccbench.color.arrays import Array
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.measures import MEASURES, Measure
+from ccbench.scoring.pixel_wise import pixel_wise_errors
 from ccbench.tables.predictions import Predictions, read_predictions
 from ccbench.tables.source import Source
 from ccbench.tables.truth import Truth
@@ -73,11 +74,19 @@ TRACKS: Mapping[str, Track] = {
             default_measure="two_lights.mean",
             groups=("two_lights", "recovery", "reproduction", "uncertainty"),
         ),
+        Track(
+            "pixel-wise",
+            "Pixel-wise",
+            "a .npz of H x W x 3 light maps by id, or image,r,g,b[,uncertainty]",
+            pixel_wise_errors,
+        ),
     )
 }
 
 
 def track_of(truth: Truth) -> Track:
+    if truth.maps is not None:
+        return TRACKS["pixel-wise"]
     return TRACKS["two-lights" if truth.lights.ndim == 3 else "single-light"]
 
 

@@ -2,10 +2,11 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import IO
 
 from ccbench.errors import UserError
 from ccbench.tables import limits
@@ -27,9 +28,12 @@ class Archive:
     def ending_in(self, *suffixes: str) -> list[str]:
         return [path for path in self.members if path.lower().endswith(suffixes)]
 
+    def place(self, path: str) -> str:
+        return f"{self.name}, {quoted(path)}"
+
     def read(self, path: str, limit: int) -> bytes:
         """One member, unless it unpacks to more than `limit` bytes."""
-        member, place = self.members[path], f"{self.name}, {quoted(path)}"
+        member, place = self.members[path], self.place(path)
         if member.file_size > limit:
             raise UserError(
                 f"{place}: it unpacks to {member.file_size / limits.MEGABYTE:,.0f} MB, over the "
@@ -65,6 +69,13 @@ def open_archive(file: File) -> Iterator[Archive]:
             yield Archive(file.name, _members(file.name, opened.infolist()), opened)
 
 
+def write_archive(out: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
+    """Without time stamps, so that the same members give the same bytes."""
+    with zipfile.ZipFile(out, "w") as archive:
+        for path, content in members:
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
 def _members(name: str, entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
     if len(entries) > limits.MAX_ARCHIVE_FILES:
         raise UserError(
@@ -78,6 +89,7 @@ def _members(name: str, entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
         hidden = any(part.startswith(".") and part != ".." for part in parts)
         if path.endswith("/") or hidden or "__MACOSX" in parts:
             continue
+        limits.check(name, len(path), limits.MAX_ID_LENGTH, "characters in a file name")
         if path in members:
             raise UserError(f"{name}: it holds {quoted(path)} twice. Make the archive again.")
         members[path] = entry

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ccbench.color.arrays import Array
+from ccbench.errors import UserError
 from ccbench.tables.export import Value, write_table
 from ccbench.tables.header import Layout
 from ccbench.tables.table import Table
@@ -37,8 +38,21 @@ def columns_of(lights: Array) -> tuple[str, ...]:
 
 
 def has_positive_sum(lights: Array) -> Array:
+    r, g, b = np.moveaxis(lights, -1, 0)
     with np.errstate(over="ignore"):
-        return np.asarray(lights[..., 0] + lights[..., 1] + lights[..., 2] > 0)
+        return np.asarray(np.add(r, g, dtype=np.float64) + b > 0)
+
+
+def true_map(place: str, lights: Array) -> Array:
+    """A map of true lights in its own dtype, black wherever a value is negative or not finite."""
+    if lights.ndim != 3 or lights.shape[2] != 3:
+        raise UserError(f"{place}: the shape is {lights.shape}. Give height x width x 3, as RGB.")
+    if lights.size and not (lights.min() >= 0 and np.isfinite(lights.max())):
+        usable = ((lights >= 0) & np.isfinite(lights)).all(axis=-1, keepdims=True)
+        lights = np.where(usable, lights, 0)
+    if not lights.any():
+        raise UserError(f"{place}: no pixel has a true light. Fill some, or leave the image out.")
+    return lights
 
 
 def read_lights(table: Table, columns: Sequence[str]) -> Array:

@@ -14,6 +14,7 @@ MAX_ID_LENGTH = 1000
 MAX_ARCHIVE_FILES = 100_000
 MAX_UNPACKED_BYTES = 32_000 * MEGABYTE
 MAX_MAP_PIXELS = 25_000_000
+MAX_MAP_BYTES = 600 * MEGABYTE
 
 
 def check(name: str, count: int, limit: int, what: str) -> None:

@@ -16,7 +16,7 @@ from ccbench.tables.delimited import as_column, parse
 from ccbench.tables.header import Layout, column_names
 from ccbench.tables.source import File, Source, as_file
 from ccbench.tables.table import Table
-from ccbench.tables.wording import examples, quoted
+from ccbench.tables.wording import examples
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,8 +60,9 @@ def _unzipped(file: File) -> tuple[str, bytes]:
         tables = archive.ending_in(".csv", ".tsv") or archive.ending_in(*TABLE_SUFFIXES)
         if len(tables) != 1:
             found = f"{len(tables)} tables ({examples(tables)})" if tables else "no CSV or TSV file"
-            raise UserError(f"{file.name}: the archive holds {found}. Zip exactly one table.")
-        return f"{file.name}, {quoted(tables[0])}", archive.read(tables[0], limits.MAX_TABLE_BYTES)
+            hint = " Light maps are for pixel-wise truth." if archive.ending_in(".npy") else ""
+            raise UserError(f"{file.name}: the archive holds {found}. Zip exactly one table.{hint}")
+        return archive.place(tables[0]), archive.read(tables[0], limits.MAX_TABLE_BYTES)
 
 
 def _by_name(

@@ -1,8 +1,4 @@
-"""A folder of images/, maps/ and optional masks/ and gt.csv. MIMO has the same under other names.
-
-MIMO: Beigpour, Riess, van de Weijer and Angelopoulou, "Multi-Illuminant Estimation with
-Conditional Random Fields", 2014.
-"""
+"""images/ and maps/, with optional masks/ and gt.csv. MIMO is the same under other names."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +9,10 @@ import numpy as np
 
 from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
+from ccbench.data.catalogue import Publication
 from ccbench.data.dataset import Dataset
 from ccbench.data.files import by_id, child, children, images_in
-from ccbench.data.layouts.folder import matrices_of
+from ccbench.data.layouts.folder import _matrices
 from ccbench.data.mixed.arrays import read_array, read_mask
 from ccbench.data.sensor import read_linear
 from ccbench.errors import UserError
@@ -25,6 +22,14 @@ from ccbench.tables.reader import read_table
 from ccbench.tables.truth import Truth, read_columns, read_ids
 from ccbench.tables.wording import counted, examples
 
+MIMO = Publication(
+    name="mimo",
+    title="MIMO",
+    credit="Beigpour, Riess, van de Weijer and Angelopoulou",
+    terms="none found",
+    page="https://github.com/donikv/MultiIlluminant-Utils",
+    note="The lab scenes share objects and lights.",
+)
 _IMAGES, _MAPS, _MASKS = ("images", "img"), ("maps", "groundtruth"), ("masks",)
 _MIMO_PARTS = ("lab", "realworld")
 
@@ -55,10 +60,7 @@ def open_layout(path: Path) -> Dataset | None:
     masks = _files(folders, _MASKS)
     top = path.parent if path.is_file() else path
     table = child(top, "gt.csv", "gt.tsv")
-    if table:
-        truth = _listed(table, _Maps(maps, masks))
-    else:
-        truth = _unlisted(top, _Maps(maps, masks))
+    truth = _listed(table, _Maps(maps, masks)) if table else _unlisted(top, _Maps(maps, masks))
     if masks:
         _require(top, truth.ids, masks, "mask")
     name = top.resolve().name
@@ -68,7 +70,8 @@ def open_layout(path: Path) -> Dataset | None:
         truth=truth,
         find=partial(_find_images, folders, set(truth.ids)),
         read=read_linear,
-        matrices=matrices_of(top, truth),
+        matrices=_matrices(top, truth),
+        publication=MIMO if not table and "set" in truth.columns else None,
     )
 
 

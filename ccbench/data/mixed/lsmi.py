@@ -1,4 +1,4 @@
-"""LSMI (Kim et al., "Large Scale Multi-Illuminant Dataset", 2021), as published and as prepared.
+"""The Large Scale Multi-Illuminant data set, as published and as prepared.
 
 Published: <camera>/Place<N>/Place<N>_<lights>.tiff, with the black level and the charts in it.
 Prepared by its authors' script: <camera>_512/{train,val,test}/, with the black level removed.
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ccbench.color.arrays import Array
+from ccbench.data.catalogue import Publication
 from ccbench.data.dataset import Dataset
 from ccbench.data.files import by_id, child, children, descendants
 from ccbench.data.labels import as_rows, truth_of
@@ -24,6 +25,14 @@ from ccbench.errors import UserError
 from ccbench.tables.lights import true_map
 from ccbench.tables.truth import Truth
 
+LSMI = Publication(
+    name="lsmi",
+    title="LSMI",
+    credit="Kim et al.",
+    terms="CC BY-NC 4.0",
+    page="https://github.com/DY112/LSMI-dataset",
+    note="Colour charts, where their place is known, and pixels without signal are not scored.",
+)
 _NAME = re.compile(r"(?P<place>Place\d+)_(?P<lights>1?2?3?)(?<=\d)\.tiff?")
 _PARTS = ("train", "val", "test")
 _LEVELS = {"galaxy": Levels(0, 1023), "nikon": Levels(0, 16383), "sony": Levels(128, 4095)}
@@ -130,6 +139,7 @@ def open_layout(path: Path) -> Dataset | None:
         truth=_truth(path, dict(named)),
         find=lambda: files,
         read=lambda file: by_path[file].pixels(),
+        publication=LSMI,
     )
 
 
@@ -137,7 +147,7 @@ def _truth(folder: Path, shots: dict[str, _Shot]) -> Truth:
     """An image's overall light is the plain mean of its lights, so opening reads no map."""
     columns = {
         "group": [f"{shot.camera} {shot.place}".strip() for shot in shots.values()],
-        "lights": [("one", "two", "three")[len(shot.lights) - 1] for shot in shots.values()],
+        "lit_by": [("one", "two", "three")[len(shot.lights) - 1] for shot in shots.values()],
         "camera": [shot.camera for shot in shots.values()],
         "part": [shot.part for shot in shots.values()],
     }
