@@ -42,6 +42,10 @@ def load_method(
     kind = uncertainty or kind
     if text in ESTIMATORS:
         return _built_in(text, kind, device)
+    if text.startswith("hf://"):
+        from ccbench.data.hub import fetch_model
+
+        return _from_model_file(fetch_model(text), kind, device)
     file, _, name = (text + ":" if text.endswith(".py") else text).rpartition(":")
     if file.endswith(".py"):
         return _own(from_file(Path(file).expanduser(), name), name, kind)
@@ -66,8 +70,8 @@ def method_of(
 
     `own` is the user's estimator, for a model that holds only the uncertainty fitted to it.
     """
-    kind = kind or model.default_kind
-    if kind:
+    kind = model.default_kind if kind is None else kind
+    if kind is not None:
         check_pair(model.estimator, kind)
     variant = assemble(model, kind, device, own)
     variants = dict.fromkeys((model.domain,) if variant.learnt else _DOMAINS, variant)

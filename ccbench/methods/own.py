@@ -34,7 +34,7 @@ class OwnEstimator:
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
         # Copies, since code that changes its input must not change the photo or the next pass.
         copies = [replace(image, pixels=image.pixels.copy()) for image in images]
-        with _blaming(self.name):
+        with blaming(self.name):
             answers = list(self.run(copies))
         if len(answers) != len(images):
             raise UserError(f"{self.name} gave {len(answers)} answers for {len(images)} images.")
@@ -58,7 +58,7 @@ class OwnEstimator:
 def own_estimator(source: Any, name: str) -> OwnEstimator:
     """From a function of H x W x 3 linear pixels, an `Estimator`, or a class of either."""
     if isinstance(source, type):
-        with _blaming(name):
+        with blaming(name):
             source = source()
     side = int(getattr(source, "side", FULL_SIZE))
     if hasattr(source, "estimate"):
@@ -78,7 +78,7 @@ def from_file(path: Path, name: str) -> Any:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     sys.modules[module_name] = module = module_from_spec(spec)
-    with _blaming(path.name):
+    with blaming(path.name):
         spec.loader.exec_module(module)
     if not hasattr(module, name):
         defined = [
@@ -117,7 +117,7 @@ def _finite(estimate: Estimate) -> float | None:
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def blaming(name: str) -> Iterator[None]:
     """A failure in the user's code is theirs to put right, so say where it happened."""
     try:
         yield

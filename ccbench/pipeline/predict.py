@@ -1,19 +1,21 @@
 """Running a method over a data set, into a file that can be submitted."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable
 from pathlib import Path
-
-import numpy as np
+from typing import IO
 
 from ccbench.data.dataset import Dataset, open_dataset
 from ccbench.errors import UserError
-from ccbench.estimators.base import Estimate
 from ccbench.files import replacing
 from ccbench.methods.defaults import default_method
 from ccbench.methods.load import MethodSource, load_method
 from ccbench.pipeline.prediction_run import PredictionRun
+from ccbench.tables.maps import write_maps
 from ccbench.tables.predictions import Predictions, write_predictions
+
+_ARCHIVES = (".npz", ".zip")
 
 
 def predict(
@@ -27,44 +29,41 @@ def predict(
 ) -> Predictions:
     """Estimate the light of each image that is to be scored, in flat memory.
 
-    With `output`, write the table, whole or not at all, and a card beside it. `progress` is told
-    how many images are done, and how many there are.
+    With `output`, write a table or, if `mixed`, a .npz of light maps, whole or not at all, and a
+    card beside it. `progress` is told how many images are done, and how many there are.
+
+    Returns:
+        Each image's light and uncertainty; of a light map, its mean.
     """
+    path = None if output is None else Path(output).expanduser()
+    if path and mixed and path.suffix.lower() not in _ARCHIVES:
+        raise UserError(f"{path}: --mixed writes a light map for each image. Name a .npz file.")
     dataset = folder if isinstance(folder, Dataset) else open_dataset(Path(folder))
     runnable = load_method(default_method("raw", mixed) if method is None else method, device)
     run = PredictionRun(dataset, runnable, progress)
-    if output is None:
-        return _table(run)
-    path = Path(output).expanduser()
+    if path is None:
+        deque(run.estimates(), maxlen=0)
+        return run.predictions
     run.check_output(path)
-    with replacing(path) as partial:
-        predictions = _table(run)
-        text = write_predictions(predictions.ids, predictions.lights, predictions.uncertainty)
-        partial.write_text(text, encoding="utf-8", newline="")
-    run.write_card(path)
-    return predictions
+    with replacing(path) as partial, partial.open("wb") as file:
+        (_write_maps if mixed or path.suffix.lower() == ".npz" else _write_table)(run, file)
+    run.write_card(path, mixed)
+    return run.predictions
 
 
-def _table(run: PredictionRun) -> Predictions:
-    rows = {id_: row for row, id_ in enumerate(run.ids)}
-    lights, uncertainty = np.empty((len(rows), 3)), np.full(len(rows), np.nan)
-    for id_, estimate in _global(run):
-        lights[rows[id_]] = estimate.light
-        uncertainty[rows[id_]] = np.nan if estimate.uncertainty is None else estimate.uncertainty
-    ids, missing = np.array(run.ids, dtype=object), np.isnan(uncertainty)
-    if missing.any() and not missing.all():
+def _write_table(run: PredictionRun, file: IO[bytes]) -> None:
+    if any(estimate.light.ndim != 1 for _, estimate in run.estimates()):
         raise UserError(
-            f"{run.method.name} gave no uncertainty for the image {ids[missing.argmax()]}. "
-            "Give one for every image, or for none."
+            f"{run.method.name} gives a light for each pixel, which a table cannot hold. "
+            "Add --mixed, and name a .npz file."
         )
-    return Predictions(ids, lights, None if missing.all() else uncertainty)
+    table = run.predictions
+    file.write(write_predictions(table.ids, table.lights, table.uncertainty).encode())
 
 
-def _global(run: PredictionRun) -> Iterator[tuple[str, Estimate]]:
-    for id_, estimate in run.estimates():
-        if estimate.light.ndim != 1:
-            raise UserError(
-                f"{run.method.name} gives a light for each pixel, which a table cannot hold. "
-                "Add --mixed, and name a .npz file."
-            )
-        yield id_, estimate
+def _write_maps(run: PredictionRun, file: IO[bytes]) -> None:
+    maps = (
+        (id_, estimate.light, estimate.maps.get("uncertainty", estimate.uncertainty))
+        for id_, estimate in run.estimates()
+    )
+    write_maps(file, maps)

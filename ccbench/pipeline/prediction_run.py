@@ -4,9 +4,13 @@ import logging
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from ccbench.board.card import NOT_STATED, Card, card_beside, card_path, write_card
+from ccbench.color.angles import unit
 from ccbench.data.dataset import Dataset
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
@@ -17,6 +21,7 @@ from ccbench.methods.provenance import fingerprint, trained_on
 from ccbench.methods.registry import ESTIMATORS
 from ccbench.pipeline.reading import LazyImages
 from ccbench.pipeline.shares import shares_of
+from ccbench.tables.predictions import Predictions
 from ccbench.uncertainty.cascade import CascadeEstimate
 
 log = logging.getLogger(__name__)
@@ -35,33 +40,62 @@ class PredictionRun:
         self._training = method.training
         self._protocol: str | None = None
         self._seen = False
-        self.ids = self._wanted.ids
         if not self._wanted.files:
             raise UserError(f"{dataset.folder}: there are no images. Put them in images/.")
+        self._rows = {id_: row for row, id_ in enumerate(self._wanted.ids)}
+        self._lights = np.empty((len(self._rows), 3))
+        self._uncertainty = np.full(len(self._rows), np.nan)
+        self._fingerprints = np.zeros(len(self._rows), dtype=np.int64)
+        self._flops = 0
+
+    @property
+    def predictions(self) -> Predictions:
+        """In the data set's order, once `estimates` has run to its end."""
+        stated = None if np.isnan(self._uncertainty).all() else self._uncertainty
+        return Predictions(np.array(self._wanted.ids, dtype=object), self._lights, stated)
 
     def estimates(self) -> Iterator[tuple[str, Estimate]]:
-        """In no promised order."""
-        fingerprints, done, flops = set(), 0, 0
-        for share in shares_of(self._dataset, self.ids, self.method):
+        """Each id with its estimate, fold by fold."""
+        done = 0
+        for share in shares_of(self._dataset, self._wanted.ids, self.method):
             self._training, self._protocol = share.method.training, share.protocol
-            start = 0
+            remaining = iter(share.ids)
             for batch in batches(LazyImages(self._wanted, share.ids, share.method.side)):
-                ids = share.ids[start : start + len(batch)]
+                ids = list(islice(remaining, len(batch)))
                 estimates = _estimated(share.method, ids, batch)
-                yield from zip(ids, estimates, strict=True)
-                fingerprints |= set(map(fingerprint, batch)) if self._training else set()
-                flops += sum(each.flops for each in estimates if isinstance(each, CascadeEstimate))
-                start, done = start + len(batch), done + len(batch)
+                for id_, image, estimate in zip(ids, batch, estimates, strict=True):
+                    self._note(self._rows[id_], image, estimate)
+                    yield id_, estimate
+                done += len(batch)
                 if self._progress:
-                    self._progress(done, len(self.ids))
-        if flops:
-            log.info("%s spent %.1f MFLOPs an image.", self.method.name, flops / done / 1e6)
-        if names := trained_on(self._training, fingerprints):
+                    self._progress(done, len(self._rows))
+        self._conclude()
+
+    def _note(self, row: int, image: Image, estimate: Estimate) -> None:
+        light = estimate.light
+        self._lights[row] = light if light.ndim == 1 else unit(light.mean(axis=(0, 1)))
+        if estimate.uncertainty is not None:
+            self._uncertainty[row] = estimate.uncertainty
+        if self._training:
+            self._fingerprints[row] = fingerprint(image)
+        if isinstance(estimate, CascadeEstimate):
+            self._flops += estimate.flops
+
+    def _conclude(self) -> None:
+        name, missing = self.method.name, np.isnan(self._uncertainty)
+        if missing.any() and not missing.all():
+            raise UserError(
+                f"{name} gave no uncertainty for the image {self._wanted.ids[missing.argmax()]}. "
+                "Give one for every image, or for none."
+            )
+        if self._flops:
+            log.info("%s spent %.1f MFLOPs an image.", name, self._flops / len(self._rows) / 1e6)
+        if seen := trained_on(self._training, self._fingerprints):
             self._seen = True
             log.warning(
                 "%s was fitted on images of this data set (%s), so its scores here are too good, "
                 "and its card says so. `ccbench evaluate` gives fair ones.",
-                *(self.method.name, ", ".join(dict.fromkeys(names))),
+                *(name, ", ".join(dict.fromkeys(seen))),
             )
 
     def check_output(self, path: Path) -> None:
@@ -72,19 +106,18 @@ class PredictionRun:
         if card_path(path) == path:
             raise UserError(f"{path}: the card is written as .json. Name a .csv file.")
 
-    def write_card(self, predictions: Path) -> None:
+    def write_card(self, predictions: Path, mixed: bool) -> None:
         """Keep what the user wrote in an earlier card, and state what this run knows."""
         try:
             card = card_beside(predictions)
         except UserError:
             log.warning("%s is not a card, so none was written.", card_path(predictions))
             return
-        write_card(self._stated(card, predictions), predictions)
+        write_card(self._stated(card, predictions, mixed), predictions)
 
-    def _stated(self, card: Card, predictions: Path) -> Card:
+    def _stated(self, card: Card, predictions: Path, mixed: bool) -> Card:
         words = ["ccbench", "predict", self._dataset.name, "-o", predictions.name]
-        mixed = ["--mixed"] if predictions.suffix == ".npz" else []
-        command = shlex.join([*words, "--method", self.method.name, *mixed])
+        command = shlex.join([*words, "--method", self.method.name, *["--mixed"] * mixed])
         if card.command not in (NOT_STATED, command):  # It speaks of another method's run.
             card = Card(authors=card.authors, contact=card.contact)
         card = replace(card, command=command)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ccbench.color.angles import angle
 from ccbench.color.arrays import Array
+from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate, Estimator, State
 from ccbench.estimators.batches import batches
 from ccbench.estimators.camera import conversion
@@ -133,6 +134,11 @@ def with_scores(estimates: Sequence[Estimate], scores: Array) -> list[Estimate]:
 
 
 def lights_of(estimates: Sequence[Estimate]) -> Array:
+    if any(estimate.light.ndim != 1 for estimate in estimates):
+        raise UserError(
+            "This method gives a light map, and that kind of uncertainty scores one light. "
+            "Leave the kind out, and return (light map, uncertainty map)."
+        )
     return np.array([estimate.light for estimate in estimates]).reshape(-1, 3)
 
 
