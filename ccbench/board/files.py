@@ -36,3 +36,7 @@ def copy_out(db: sa.Connection, file_id: int, target: IO[bytes]) -> None:
 def discard(db: sa.Connection, file_id: int | None) -> None:
     db.execute(chunks.delete().where(chunks.c.file_id == file_id))
     db.execute(files.delete().where(files.c.id == file_id))
+
+
+def stored_digest(db: sa.Connection, file_id: int) -> str:
+    return str(db.scalar(sa.select(files.c.sha256).where(files.c.id == file_id)))

@@ -7,6 +7,7 @@ from enum import StrEnum
 from ccbench.errors import UserError
 
 DEFAULT_QUOTA = 5
+FEWEST_IMAGES = 30
 MAX_TEXT_CHARACTERS = 50_000
 MAX_COUNT = 1_000_000
 

@@ -98,7 +98,12 @@ editions = _table(
     _column("scorer_version", sa.Integer),
     _column("outline", sa.JSON),
     _link("truth_id", "files"),
-    _link("maps_id", "files", nullable=True),
+)
+maps = _table(
+    "maps",
+    _link("edition_id", "editions", primary_key=True),
+    _key("image"),
+    _column("content", sa.LargeBinary),
 )
 
 teams = _table(
@@ -128,6 +133,7 @@ entries = _table(
     _column("withdrawn", sa.Boolean),
     _column("hidden_because", sa.Text, nullable=True),
     _column("final", sa.Boolean),
+    _column("edits", sa.Integer),
     sa.Index(None, "benchmark_id", "team_id"),
 )
 

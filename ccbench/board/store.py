@@ -8,7 +8,9 @@ from platformdirs import user_data_path
 
 from ccbench.board.database import Board, UnavailableError, connect
 from ccbench.board.migrate import migrate
+from ccbench.board.records import all_benchmarks
 from ccbench.errors import UserError
+from ccbench.scoring.measures import SCORER_VERSION
 
 DATABASE_FILE = "board.sqlite"
 
@@ -45,3 +47,9 @@ def _prepare(board: Board, place: str) -> None:
             f"{place} is not a board's database ({str(error.orig).splitlines()[0]}). "
             "Name an empty one, or restore a backup."
         ) from None
+    with board.reading() as db:
+        stale = [b.name for b in all_benchmarks(db) if b.edition.scorer_version < SCORER_VERSION]
+    for name in stale:
+        from ccbench.board.corrections import upgrade_scorer
+
+        upgrade_scorer(board, name)

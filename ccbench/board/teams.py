@@ -135,7 +135,7 @@ def find_or_make(db: sa.Connection, name: str) -> Any:
     """For the organiser. A team made so has no token until they give it one."""
     if create(db, name, invited=True) and name != PROJECT_TEAM:
         log.record(db, "add team", name)
-    return _exactly(db, name)
+    return find_exactly(db, name)
 
 
 def new_token() -> str:
@@ -148,7 +148,7 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _exactly(db: sa.Connection, name: str) -> Any:
+def find_exactly(db: sa.Connection, name: str) -> Any:
     team = find(db, name)
     if team is None:
         raise UserError(f"There is no team named {name!r}. `ccbench team list` shows them all.")
@@ -162,6 +162,6 @@ def _exactly(db: sa.Connection, name: str) -> Any:
 
 def _change(board: Board, name: str, act: str, **values: Any) -> None:
     with board.writing() as db:
-        team = _exactly(db, usable_name(name))
+        team = find_exactly(db, usable_name(name))
         db.execute(teams.update().where(teams.c.id == team.id).values(**values))
         log.record(db, act, team.name)

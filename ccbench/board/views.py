@@ -61,7 +61,11 @@ class Standing:
     rank: int | None
     """None where the measure is undefined for this entry, and on a blind board."""
     rank_range: tuple[int, int] | None
-    """The best and worst rank that the data allow. Entries whose ranges overlap are tied."""
+    """The best and worst rank that the data allow."""
+    tier: int | None = None
+    """The rank of the best entry that the data cannot separate it from, or else its own."""
+    tied: bool = False
+    """Its tier holds another entry."""
     public_rank: int | None = None
     """In a final ranking: where it stood among the same entries on the public rows."""
 
@@ -87,7 +91,7 @@ class PerImage:
     errors: Array
     uncertainty: Array | None
     truth: Array | None
-    """n x 3, on the single-light track alone; the same holds for `estimates`."""
+    """n x 3, and a map's mean colour; None for two lights. The same holds for `estimates`."""
     estimates: Array | None
 
 
@@ -97,13 +101,12 @@ class EntryDetails:
 
     benchmark: BenchmarkView
     entry: EntryView
-    distribution: tuple[Array, Array] | None
-    """An error, and the share of images that are at or under it."""
     deciles: Array | None
     """10 x 5: Q5, Q25, median, Q75 and Q95 of the error by decile of uncertainty."""
     risk_coverage: tuple[Array, Array] | None
     """The share of images kept, surest first, and their mean error."""
     ideal_risk_coverage: tuple[Array, Array] | None
+    """On open boards alone."""
     per_image: PerImage | None
 
 

@@ -58,7 +58,12 @@ def _benchmarks() -> None:
         _column("scorer_version", sa.Integer),
         _column("outline", sa.JSON),
         _link("truth_id", "files"),
-        _link("maps_id", "files", nullable=True),
+    )
+    _table(
+        "maps",
+        _link("edition_id", "editions", primary_key=True),
+        _key("image"),
+        _column("content", sa.LargeBinary),
     )
 
 
@@ -89,6 +94,7 @@ def _entries() -> None:
         _column("withdrawn", sa.Boolean),
         _column("hidden_because", nullable=True),
         _column("final", sa.Boolean),
+        _column("edits", sa.Integer),
         sa.Index(None, "benchmark_id", "team_id"),
     )
 

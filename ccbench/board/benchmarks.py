@@ -1,0 +1,174 @@
+"""Making a board, and changing its rules."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from ccbench.board import files, log, schema, scores, teams
+from ccbench.board.card import card_beside
+from ccbench.board.database import Board, upsert
+from ccbench.board.editions import Ground, add_edition, make_live
+from ccbench.board.entering import Offer, enter
+from ccbench.board.images import pack_images
+from ccbench.board.names import PROJECT_TEAM, benchmark_name
+from ccbench.board.parts import hold_out, outline_of
+from ccbench.board.records import PUBLIC, lock_benchmark
+from ccbench.board.rules import Rules
+from ccbench.board.visitor import track_measure
+from ccbench.data.catalogue import CATALOGUE
+from ccbench.data.dataset import Dataset, open_dataset
+from ccbench.errors import UserError
+from ccbench.scoring.tracks import errors_of, track_of
+from ccbench.tables.source import File
+from ccbench.tables.truth import Truth
+
+logger = logging.getLogger(__name__)
+
+SUBMISSIONS = Path(__file__).resolve().parents[2] / "submissions"
+_ENTRY_SUFFIXES = (".csv", ".npz", ".zip")
+_DEFAULT_RULES = Rules()
+
+
+class NameTakenError(UserError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"There is a benchmark {name!r} already. Choose another name, or change this one "
+            "with `ccbench benchmark set` or `ccbench benchmark correct`."
+        )
+
+
+def add_benchmark(
+    board: Board,
+    name: str,
+    source: Path,
+    rules: Rules = _DEFAULT_RULES,
+    images: bool | None = None,
+    entries: Sequence[Path] = (),
+) -> None:
+    """Make a board in one transaction, with the project's entries of that name on it.
+
+    Args:
+        source: a truth file or a data set folder.
+        images: whether visitors can download the images. By default, those of a held-out folder.
+        entries: more files, each `<method>.csv`, to enter as the project's own.
+    """
+    require_free(board, benchmark_name(name))
+    dataset = open_dataset(source)
+    rules = _with_publication(name, rules, dataset)
+    truth = hold_out(labels_of(dataset)) if rules.held_out else labels_of(dataset)
+    track = track_of(truth)
+    rules = replace(
+        rules, measure=track_measure(track.name, rules.measure or track.default_measure)
+    )
+    outline = outline_of(truth, rules)
+    ground = Ground.of(truth, outline)
+    own = [*_shipped_entries(name, ground), *(_scored(path, ground) for path in entries)]
+    if images is None:
+        images = rules.held_out and Path(source).is_dir() and bool(dataset.found)
+    with tempfile.TemporaryFile(dir=board.home) as archive:
+        if images:
+            pack_images(dataset, archive)
+        with board.writing() as db:
+            images_id = files.keep(db, archive) if images else None
+            benchmark_id = _insert(db, name, track=track.name, images_id=images_id, **asdict(rules))
+            edition = add_edition(db, benchmark_id, truth, outline, data_version=1)
+            make_live(db, benchmark_id, edition)
+            log.record(db, "add benchmark", _spell(asdict(rules)), name)
+            for offer, scored in own:
+                team = teams.find_or_make(db, PROJECT_TEAM)
+                enter(db, benchmark_id, edition, team.id, offer, scored)
+
+
+def change_rules(board: Board, name: str, **changes: Any) -> None:
+    """Change fields of `Rules`. A board stays open or held out, and a final ranking stays."""
+    with board.writing() as db:
+        benchmark = lock_benchmark(db, name)
+        fixed = {"held_out", *(("measure", "finals", "blind") if benchmark.closed else ())}
+        if refused := sorted(fixed & set(changes)):
+            raise UserError(f"{name} can no longer change its {refused[0]}. Add a new board.")
+        if changes.get("measure"):
+            changes["measure"] = track_measure(benchmark.track, changes["measure"])
+        rules = replace(benchmark.rules, **changes)
+        if rules.held_out and not rules.blind and PUBLIC not in benchmark.edition.outline.parts:
+            raise UserError(f"{name} has too few public rows to show scores. Leave it blind.")
+        db.execute(schema.benchmarks.update().filter_by(id=benchmark.id).values(asdict(rules)))
+        log.record(db, "change rules", _spell(changes), name)
+
+
+def change_images(board: Board, name: str, source: Path | None) -> None:
+    """Offer this data set's images in place of the board's; with None, offer none."""
+    dataset = None if source is None else open_dataset(source)
+    with tempfile.TemporaryFile(dir=board.home) as archive:
+        if dataset is not None:
+            pack_images(dataset, archive)
+        with board.writing() as db:
+            benchmark = lock_benchmark(db, name)
+            new = None if dataset is None else files.keep(db, archive)
+            db.execute(schema.benchmarks.update().filter_by(id=benchmark.id).values(images_id=new))
+            files.discard(db, benchmark.images_id)
+            log.record(db, "change images", "none" if dataset is None else dataset.name, name)
+
+
+def require_free(board: Board, name: str) -> None:
+    with board.reading() as db:
+        if db.scalar(sa.select(schema.benchmarks.c.id).filter_by(name=name)):
+            raise NameTakenError(name)
+
+
+def labels_of(dataset: Dataset) -> Truth:
+    if dataset.truth is None:
+        raise UserError(f"{dataset.folder}: it has no labels. Add a gt.csv of image,r,g,b.")
+    return dataset.truth
+
+
+def _with_publication(name: str, rules: Rules, dataset: Dataset) -> Rules:
+    """Only the data can make a board open. A name alone never publishes a truth."""
+    published = dataset.publication or CATALOGUE.get(name)
+    if published is None:
+        return rules
+    if rules.held_out and dataset.publication is None:
+        logger.warning("If this is %s, its truth is public: use --open.", published.title)
+        return rules
+    if rules.held_out:
+        logger.warning("The truth of %s is public, so its board is open.", published.title)
+    return replace(
+        rules,
+        held_out=False,
+        measure=rules.measure or published.measure,
+        description=rules.description or published.description,
+    )
+
+
+def _insert(db: sa.Connection, name: str, **values: Any) -> int:
+    new = upsert(db, schema.benchmarks).values(name=name, revision=0, **values)
+    benchmark_id = db.scalar(new.on_conflict_do_nothing().returning(schema.benchmarks.c.id))
+    if benchmark_id is None:
+        raise NameTakenError(name)
+    return int(benchmark_id)
+
+
+def _shipped_entries(name: str, ground: Ground) -> Iterator[tuple[Offer, scores.Scores]]:
+    """A board may have this name and other images, so those that do not fit are left out."""
+    misfits = []
+    for path in sorted((SUBMISSIONS / name).glob("*")):
+        if path.suffix in _ENTRY_SUFFIXES:
+            try:
+                yield _scored(path, ground)
+            except UserError as error:
+                misfits.append(error)
+    if misfits:
+        logger.warning("Left out %d of ccbench's own entries: %s", len(misfits), misfits[0])
+
+
+def _scored(path: Path, ground: Ground) -> tuple[Offer, scores.Scores]:
+    offer = Offer.of(File(path.name, path), path.stem, card_beside(path))
+    return offer, scores.work_out(ground, errors_of(ground.truth, offer.file))
+
+
+def _spell(values: dict[str, Any]) -> str:
+    return "; ".join(f"{key}: {value}" for key, value in values.items())

@@ -1,0 +1,119 @@
+"""An edition's truth: stored once, and read once by each process."""
+
+import io
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+import sqlalchemy as sa
+
+from ccbench.board import files
+from ccbench.board.database import Board, insert
+from ccbench.board.parts import part_rows, slice_rows
+from ccbench.board.records import WHOLE, Edition, Outline
+from ccbench.board.schema import editions, image_errors, maps, replicates, scores
+from ccbench.color.arrays import Array
+from ccbench.errors import UserError
+from ccbench.scoring.measures import SCORER_VERSION
+from ccbench.tables.groups import groups_of
+from ccbench.tables.source import File
+from ccbench.tables.truth import Truth, read_truth, write_truth
+
+_NAME = "the benchmark's truth"
+
+
+class SupersededError(UserError):
+    """A correction has replaced the edition that some work began on."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The board was corrected or closed meanwhile, so nothing was stored. Try again."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some of the scored rows, and their groups, which no other row has had a say in."""
+
+    indices: Array
+    groups: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """What an entry is scored against. `rows` goes from part to slice.
+
+    `cameras` lists each part's camera slices, unless one of them may not be shown.
+    """
+
+    truth: Truth
+    rows: dict[str, dict[str, Rows]]
+    cameras: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, truth: Truth, outline: Outline) -> "Ground":
+        scored, rows, cameras = truth.scored(), {}, {}
+        for part, shown in outline.parts.items():
+            whole = part_rows(scored, part)
+            slices = slice_rows(scored.take(whole))
+            chosen = {name: whole if name == WHOLE else whole[slices[name]] for name in shown}
+            rows[part] = {name: Rows(at, groups_of(scored.take(at))) for name, at in chosen.items()}
+            names = [name for name in slices if name.startswith("camera=")]
+            cameras[part] = names if len(names) > 1 and set(names) <= set(shown) else []
+        return cls(truth, rows, cameras)
+
+
+def ground_of(board: Board, db: sa.Connection, edition: Edition) -> Ground:
+    def read() -> Ground:
+        packed = io.BytesIO()
+        files.copy_out(db, edition.truth_id, packed)
+        truth = read_truth(File(_NAME, packed.getvalue()))
+        if db.scalar(sa.select(maps.c.image).filter_by(edition_id=edition.id).limit(1)):
+            truth = replace(truth, maps=partial(_read_map, board, edition))
+        return Ground.of(truth, edition.outline)
+
+    return board.memo.get(("ground", edition.id), 0, read)
+
+
+def add_edition(
+    db: sa.Connection, benchmark_id: int, truth: Truth, outline: Outline, data_version: int
+) -> Edition:
+    """A new edition is not live."""
+    truth_id = files.keep(db, io.BytesIO(write_truth(truth).encode()))
+    edition_id = insert(
+        db,
+        editions,
+        benchmark_id=benchmark_id,
+        live=False,
+        data_version=data_version,
+        scorer_version=SCORER_VERSION,
+        outline=asdict(outline),
+        truth_id=truth_id,
+    )
+    if truth.maps:
+        from ccbench.tables.maps import pack_map
+
+        for image in truth.ids:
+            content = pack_map(truth.maps(image))
+            db.execute(maps.insert().values(edition_id=edition_id, image=image, content=content))
+    return Edition(edition_id, data_version, SCORER_VERSION, outline, truth_id)
+
+
+def make_live(db: sa.Connection, benchmark_id: int, edition: Edition) -> None:
+    """Show this edition, and delete the benchmark's others with all their scores."""
+    others = editions.c.benchmark_id == benchmark_id, editions.c.id != edition.id
+    for other in db.execute(sa.select(editions.c.id, editions.c.truth_id).where(*others)).all():
+        for table in (replicates, scores, image_errors, maps):
+            db.execute(table.delete().where(table.c.edition_id == other.id))
+        db.execute(editions.delete().where(editions.c.id == other.id))
+        files.discard(db, other.truth_id)
+    db.execute(editions.update().where(editions.c.id == edition.id).values(live=True))
+
+
+def _read_map(board: Board, edition: Edition, image: str) -> Array:
+    from ccbench.tables.maps import unpack_map
+
+    with board.reading() as db:
+        content = db.scalar(sa.select(maps.c.content).filter_by(edition_id=edition.id, image=image))
+    if content is None:
+        raise SupersededError
+    return unpack_map(content)
