@@ -36,7 +36,7 @@ def _dataset(folder: Path, truth_file: Path | None) -> Dataset:
         truth=truth,
         find=partial(_find, folder, truth, whole),
         read=read_linear,
-        matrices=_matrices(folder, truth),
+        matrices=matrices_in(folder, truth),
         publication=publication_of(truth_file) if truth_file else None,
     )
 
@@ -51,7 +51,7 @@ def _find(folder: Path, truth: Truth | None, whole: bool) -> dict[str, Path]:
     return {id_: path for id_, path in files.items() if id_ in labelled}
 
 
-def _matrices(folder: Path, truth: Truth | None) -> dict[str, Array]:
+def matrices_in(folder: Path, truth: Truth | None) -> dict[str, Array]:
     file = child(folder, "cameras.csv")
     if file is None:
         return {}

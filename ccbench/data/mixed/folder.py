@@ -12,7 +12,7 @@ from ccbench.color.arrays import Array
 from ccbench.data.catalogue import Publication
 from ccbench.data.dataset import Dataset
 from ccbench.data.files import by_id, child, children, images_in
-from ccbench.data.layouts.folder import _matrices
+from ccbench.data.layouts.folder import matrices_in
 from ccbench.data.mixed.arrays import read_array, read_mask
 from ccbench.data.sensor import read_linear
 from ccbench.errors import UserError
@@ -70,7 +70,7 @@ def open_layout(path: Path) -> Dataset | None:
         truth=truth,
         find=partial(_find_images, folders, set(truth.ids)),
         read=read_linear,
-        matrices=_matrices(top, truth),
+        matrices=matrices_in(top, truth),
         publication=MIMO if not table and "set" in truth.columns else None,
     )
 

@@ -1,14 +1,15 @@
 """One exposure of a random still life under a random light."""
 
 import hmac
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ccbench.color.arrays import Array
 from ccbench.data.rendering import spectra
 from ccbench.data.rendering.paint import Seen, paint, random_lamp
-from ccbench.data.rendering.scene import compose
+from ccbench.data.rendering.scene import ASPECT, Scene, compose
 
 _AMBIGUOUS_SHARE = 0.3
 _BITS = 12
@@ -17,7 +18,7 @@ _READ_NOISE_ELECTRONS = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """`counts` is H x W x 3 linear uint16 camera RGB. `light` is the truth, and sums to 1."""
+    """`counts` is H x W x 3 linear uint16 camera RGB. `light`, one RGB or a map, sums to 1."""
 
     counts: Array
     light: Array
@@ -36,15 +37,48 @@ def stream(seed: str, purpose: str) -> np.random.Generator:
 
 def shoot(seed: str, id_: str, height: int, light: Array | None = None) -> Shot:
     """The scene of this id, under its own random light unless a spectrum is given."""
-    rng = stream(seed, f"scene {id_}")
-    ambiguous = rng.random() < _AMBIGUOUS_SHARE
-    scene = compose(rng, ambiguous)
+    rng, scene, ambiguous = _staged(seed, id_)
     if light is None:
         light = spectra.random_light(stream(seed, f"light {id_}"))
     seen = _seen_under(light)
     white = seen(None).ravel().astype(np.float64)
     counts = _exposed(paint(scene, random_lamp(rng), seen, height), rng)
     return Shot(counts, white / white.sum(), ambiguous)
+
+
+def shoot_mixed(seed: str, id_: str, height: int, lights: Sequence[Array] = ()) -> Shot:
+    """The scene between a window and a lamp, each of which fades towards the other's side."""
+    rng, scene, ambiguous = _staged(seed, id_)
+    secret = stream(seed, f"light {id_}")
+    lights = lights or [spectra.random_light(secret, outdoors) for outdoors in (1, 0)]
+    window = random_lamp(rng)
+    lamp = replace(random_lamp(rng), side=-window.side * rng.uniform(0.7, 1.3), panes=False)
+    share = _window_share(window.side, height, rng)
+    radiance, light_map = np.zeros((2, 3, *share.shape), np.float32)
+    for source, light, reach in zip((window, lamp), lights, (share, 1 - share), strict=True):
+        seen = _seen_under(light)
+        radiance += reach * paint(scene, source, seen, height)
+        light_map += reach * seen(None) * paint(scene, source, _all_white, height)
+    truth = np.stack(light_map / light_map.sum(axis=0), axis=-1)
+    return Shot(_exposed(radiance, rng), truth, ambiguous)
+
+
+def _staged(seed: str, id_: str) -> tuple[np.random.Generator, Scene, bool]:
+    rng = stream(seed, f"scene {id_}")
+    ambiguous = rng.random() < _AMBIGUOUS_SHARE
+    return rng, compose(rng, ambiguous), ambiguous
+
+
+def _window_share(side: float, height: int, rng: np.random.Generator) -> Array:
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : round(ASPECT * height) * 1j]
+    steepness, slant, offset = rng.uniform((0.8, -0.5, -0.4), (2.5, 0.5, 0.4))
+    towards = np.sign(side) * x + slant * y + offset
+    return np.asarray(0.5 + 0.45 * np.tanh(steepness * towards), np.float32)
+
+
+def _all_white(_: Array | None) -> Array:
+    """With this for every surface, a picture shows how much light falls on each point."""
+    return np.ones((3, 1, 1), np.float32)
 
 
 def _seen_under(light: Array) -> Seen:

@@ -72,14 +72,13 @@ def daylight(blueness: float) -> Array:
     return np.asarray(power / power.mean())
 
 
-def random_light(rng: np.random.Generator) -> Array:
-    """Daylight, a filament or a lamp, with a little of another light, off coloured walls."""
+def random_light(rng: np.random.Generator, outdoors: float = 0.45) -> Array:
+    """Daylight with this probability, else a lamp; with some of another, off coloured walls."""
 
     def source() -> Array:
-        kind = rng.random()
-        if kind < 0.45:
+        if rng.random() < outdoors:
             return daylight(rng.random())
-        if kind < 0.7:
+        if rng.random() < 0.45:
             return incandescent(rng.uniform(2600, 4200))
         power = _measured().lights[_LAMPS[rng.integers(len(_LAMPS))]]
         return np.asarray(power / power.mean())
