@@ -48,7 +48,9 @@ def methods(
 
 @app.command()
 def predict(
-    folder: Annotated[Path, typer.Argument(help="A data set folder, or a published layout.")],
+    folder: Annotated[
+        str, typer.Argument(help="A data set folder, published layout or hf:// address.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The CSV file to write; with --mixed, a .npz.")
     ],
@@ -60,14 +62,10 @@ def predict(
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
 ) -> None:
     """Run a method over a data set, and write a file that can be submitted."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from ccbench.data.progress import progress_bar
     from ccbench.pipeline.predict import predict as run
 
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Predicting", total=None)
         predictions = run(
             folder,

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ccbench.data.hub import fetch_model, is_hub
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimator, State
 from ccbench.imaging.image import Domain, Image
@@ -42,9 +43,7 @@ def load_method(
     kind = uncertainty or kind
     if text in ESTIMATORS:
         return _built_in(text, kind, device)
-    if text.startswith("hf://"):
-        from ccbench.data.hub import fetch_model
-
+    if is_hub(text):
         return _from_model_file(fetch_model(text), kind, device)
     file, _, name = (text + ":" if text.endswith(".py") else text).rpartition(":")
     if file.endswith(".py"):

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from ccbench.data.dataset import Dataset, open_dataset
+from ccbench.data.dataset import Dataset
+from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.files import replacing
 from ccbench.methods.defaults import default_method
@@ -38,7 +39,7 @@ def predict(
     path = None if output is None else Path(output).expanduser()
     if path and mixed and path.suffix.lower() not in _ARCHIVES:
         raise UserError(f"{path}: --mixed writes a light map for each image. Name a .npz file.")
-    dataset = folder if isinstance(folder, Dataset) else open_dataset(Path(folder))
+    dataset = folder if isinstance(folder, Dataset) else open_source(os.fspath(folder))
     runnable = load_method(default_method("raw", mixed) if method is None else method, device)
     run = PredictionRun(dataset, runnable, progress)
     if path is None:

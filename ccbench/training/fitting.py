@@ -14,8 +14,7 @@ from ccbench.estimators.camera import reference_camera
 from ccbench.methods.fitting import calibrated, fit_uncertainty
 from ccbench.methods.load import method_of
 from ccbench.methods.model_file import Model
-from ccbench.methods.own import _blaming as blaming
-from ccbench.methods.own import own_estimator
+from ccbench.methods.own import blaming, own_estimator
 from ccbench.methods.registry import find, imported
 from ccbench.tables.groups import fold_groups, split_groups
 from ccbench.training.examples import Examples
