@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal, TypeAlias
 
 Format: TypeAlias = Literal["table", "csv", "markdown", "latex"]
@@ -29,10 +30,18 @@ _LATEX = str.maketrans(
 
 @dataclass(frozen=True)
 class Column:
-    """A heading, and the decimals of the floats under it; by default they are written in full."""
+    """A heading, and the decimals of the floats under it; by default they are written in full.
+
+    Neighbours with one `group` stand under it in LaTeX; elsewhere it goes before each label.
+    """
 
     label: str
     decimals: int | None = None
+    group: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.group} {self.label}" if self.group else self.label
 
 
 @dataclass(frozen=True)
@@ -65,13 +74,17 @@ def write_table(
         text = escape(_CONTROL.sub(" ", _text(cell, column.decimals, DASH)))
         return bold.format(text) if isinstance(cell, Bold) else text
 
-    lines = [[shown(column.label, column) for column in heads]]
+    spanned = format == "latex" and any(column.group for column in heads)
+    lines = [[shown(column.label if spanned else column.heading, column) for column in heads]]
     lines += [[shown(*pair) for pair in zip(row, heads, strict=True)] for row in rows]
     right = [
         column.decimals is not None or not any(isinstance(_value(row[at]), str) for row in rows)
         for at, column in enumerate(heads)
     ]
-    return "\n".join(lay_out(lines, right, [shown(note, Column("")) for note in notes])) + "\n"
+    text = lay_out(lines, right, [shown(note, Column("")) for note in notes])
+    if spanned:
+        text.insert(text.index(r"\toprule") + 1, _spans([shown(c.group, c) for c in heads]))
+    return "\n".join(text) + "\n"
 
 
 def guarded(text: str) -> str:
@@ -105,7 +118,7 @@ def _csv(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:
     plain = csv.writer(stream, lineterminator="\n")
     # A spreadsheet set to semicolons would start a new cell, and so a formula, at a bare one.
     in_quotes = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    plain.writerow(shown(column.label, column) for column in columns)
+    plain.writerow(shown(column.heading, column) for column in columns)
     for row in rows:
         cells = [shown(*pair) for pair in zip(row, columns, strict=True)]
         (in_quotes if ";" in "".join(cells) else plain).writerow(cells)
@@ -147,6 +160,16 @@ def _latex(lines: list[list[str]], right: list[bool], notes: list[str]) -> list[
     begin = r"\begin{tabular}{" + "".join("r" if to_right else "l" for to_right in right) + "}"
     table = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return table + [rf"\par{{\footnotesize {note}}}" for note in notes]
+
+
+def _spans(groups: list[str]) -> str:
+    cells, rules, start = [], "", 1
+    for group, columns in groupby(groups):
+        count = len(list(columns))
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{group}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + count - 1}}}" if group else ""
+        start += count
+    return " & ".join(cells) + r" \\ " + rules
 
 
 def _escape_markdown(text: str) -> str:

@@ -61,7 +61,7 @@ def read_lights(table: Table, columns: Sequence[str]) -> Array:
     for at in range(lights.shape[1]):
         names = ", ".join(columns[3 * at : 3 * at + 3])
         remedy = "Give the colour of the light in linear RGB; 1, 1, 1 is neutral."
-        table.refuse(~lights[:, at].any(axis=1), None, f"{names} are all zero", remedy)
+        table.refuse(np.asarray(~lights[:, at].any(axis=1)), None, f"{names} are all zero", remedy)
         cause = f"the sum of {names} is not positive"
         table.refuse(~has_positive_sum(lights[:, at]), None, cause, remedy)
     return lights if lights.shape[1] == 2 else lights[:, 0]

@@ -41,7 +41,7 @@ def match(
         extra = [ids[row] for row in surplus]
         start = place(surplus[0]) if extra else name
         raise IdMismatch(f"{start}: {_mismatch(truth, found >= 0, missing, extra)}", frozenset(ids))
-    ignored = np.count_nonzero(found[train] >= 0)
+    ignored = int(np.count_nonzero(found[train] >= 0))
     notice = f"{name}: ignored the predictions for {counted(ignored, 'training image')}."
     return found[~train], [notice] if ignored else []
 

@@ -33,7 +33,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def take(self, rows: Array) -> "Table":
+    def take(self, rows: Array | list[int]) -> "Table":
         columns = {name: cells[rows] for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])
 

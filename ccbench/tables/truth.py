@@ -39,7 +39,7 @@ class Truth:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: Array) -> "Truth":
+    def take(self, rows: Array | list[int]) -> "Truth":
         """Some rows, by index or by mask."""
         columns = {name: cells[rows] for name, cells in self.columns.items()}
         return replace(self, ids=self.ids[rows], lights=self.lights[rows], columns=columns)
