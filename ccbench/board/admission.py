@@ -41,9 +41,7 @@ def admitted_team(db: sa.Connection, benchmark: Benchmark, caller: teams.Caller)
     """The caller's team, or None for one that may register."""
     team = teams.identify(db, caller)
     if benchmark.rules.invite_only and not (team and team.invited):
-        raise UserError(
-            f"{benchmark.name} is for invited teams. Ask its organiser to invite yours."
-        )
+        raise UserError(f"{benchmark.name} is for invited teams. Ask its organiser for a token.")
     return team
 
 

@@ -21,7 +21,8 @@ from ccbench.board.records import PUBLIC, lock_benchmark
 from ccbench.board.rules import Rules
 from ccbench.board.visitor import track_measure
 from ccbench.data.catalogue import CATALOGUE
-from ccbench.data.dataset import Dataset, open_dataset
+from ccbench.data.dataset import Dataset
+from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.scoring.tracks import errors_of, track_of
 from ccbench.tables.source import File
@@ -30,6 +31,7 @@ from ccbench.tables.truth import Truth
 logger = logging.getLogger(__name__)
 
 SUBMISSIONS = Path(__file__).resolve().parents[2] / "submissions"
+MAX_UNASKED_BYTES = 200_000_000
 _ENTRY_SUFFIXES = (".csv", ".npz", ".zip")
 _DEFAULT_RULES = Rules()
 
@@ -45,7 +47,7 @@ class NameTakenError(UserError):
 def add_benchmark(
     board: Board,
     name: str,
-    source: Path,
+    source: str | Path | Dataset,
     rules: Rules = _DEFAULT_RULES,
     images: bool | None = None,
     entries: Sequence[Path] = (),
@@ -53,23 +55,24 @@ def add_benchmark(
     """Make a board in one transaction, with the project's entries of that name on it.
 
     Args:
-        source: a truth file or a data set folder.
-        images: whether visitors can download the images. By default, those of a held-out folder.
+        source: a truth file, a data set, or its `hf://datasets/...` address.
+        images: whether visitors can download the images. By default those of a data set, unless
+            the board is open and they are large or not all there.
         entries: more files, each `<method>.csv`, to enter as the project's own.
     """
     require_free(board, benchmark_name(name))
-    dataset = open_dataset(source)
+    dataset = source if isinstance(source, Dataset) else open_source(source)
     rules = _with_publication(name, rules, dataset)
     truth = hold_out(labels_of(dataset)) if rules.held_out else labels_of(dataset)
     track = track_of(truth)
-    rules = replace(
-        rules, measure=track_measure(track.name, rules.measure or track.default_measure)
-    )
+    measure = track_measure(track.name, rules.measure or track.default_measure)
+    rules = replace(rules, measure=measure)
     outline = outline_of(truth, rules)
     ground = Ground.of(truth, outline)
     own = [*_shipped_entries(name, ground), *(_scored(path, ground) for path in entries)]
     if images is None:
-        images = rules.held_out and Path(source).is_dir() and bool(dataset.found)
+        table_only = not isinstance(source, Dataset) and Path(source).is_file()
+        images = not table_only and _offers_images(dataset, rules)
     with tempfile.TemporaryFile(dir=board.home) as archive:
         if images:
             pack_images(dataset, archive)
@@ -100,9 +103,9 @@ def change_rules(board: Board, name: str, **changes: Any) -> None:
         log.record(db, "change rules", _spell(changes), name)
 
 
-def change_images(board: Board, name: str, source: Path | None) -> None:
+def change_images(board: Board, name: str, source: str | Path | None) -> None:
     """Offer this data set's images in place of the board's; with None, offer none."""
-    dataset = None if source is None else open_dataset(source)
+    dataset = None if source is None else open_source(source)
     with tempfile.TemporaryFile(dir=board.home) as archive:
         if dataset is not None:
             pack_images(dataset, archive)
@@ -142,6 +145,17 @@ def _with_publication(name: str, rules: Rules, dataset: Dataset) -> Rules:
         measure=rules.measure or published.measure,
         description=rules.description or published.description,
     )
+
+
+def _offers_images(dataset: Dataset, rules: Rules) -> bool:
+    """Teams need a held-out board's images. An open one's can be had elsewhere."""
+    if rules.held_out or not dataset.found:
+        return bool(dataset.found)
+    paths = [dataset.found.get(image) for image in dataset.ids]
+    if all(paths) and sum(path.stat().st_size for path in paths if path) <= MAX_UNASKED_BYTES:
+        return True
+    logger.info("The board offers no images: some are missing, or they are large (see --images).")
+    return False
 
 
 def _insert(db: sa.Connection, name: str, **values: Any) -> int:

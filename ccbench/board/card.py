@@ -61,7 +61,7 @@ def parse_card(given: object, place: str = "The card") -> Card:
 
 def card_path(predictions: Path) -> Path:
     """Where the card of a prediction file lies: `fc4.json` for `fc4.csv`."""
-    return predictions.with_suffix(".json")
+    return predictions.parent / f"{predictions.stem}.json"
 
 
 def read_card(path: Path) -> Card:

@@ -1,11 +1,10 @@
 """What visitors can download: a template to fill in, the training labels, and the images."""
 
-import io
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +16,15 @@ from ccbench.board.records import Benchmark, find_benchmark
 from ccbench.board.rules import spell_time
 from ccbench.board.sight import downloads
 from ccbench.errors import UserError
+from ccbench.tables.cameras import read_cameras
+from ccbench.tables.maps import write_maps
 from ccbench.tables.predictions import write_template
+from ccbench.tables.source import File
 from ccbench.tables.truth import Truth, write_truth
 from ccbench.tables.wording import quoted
+
+if TYPE_CHECKING:
+    from ccbench.imaging.image import Image
 
 
 def download(board: Board, name: str, what: str, folder: Path) -> Path:
@@ -29,7 +34,7 @@ def download(board: Board, name: str, what: str, folder: Path) -> Path:
         _require_offered(benchmark, what)
         truth = ground_of(board, db, benchmark.edition).truth
         train = _training_rows(truth, benchmark)
-        suffix = ".zip" if what == "images" else ".npz" if truth.maps else ".csv"
+        suffix = {"images": ".zip", "labels": ".npz" if truth.maps else ".csv"}.get(what, ".csv")
         path = folder / f"{benchmark.name}-{what}{suffix}"
         folder.mkdir(parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as file:
@@ -38,13 +43,34 @@ def download(board: Board, name: str, what: str, folder: Path) -> Path:
                     files.copy_out(db, benchmark.images_id, file)
                     _add_labels(train, file)
                 elif what == "template":
-                    _template(truth, file)
+                    file.write(write_template(truth).encode())
                 else:
                     _labels(train, file)
                 file.flush()
                 return Path(file.name).replace(path)
             finally:
                 Path(file.name).unlink(missing_ok=True)
+
+
+def image(board: Board, name: str, image_id: str) -> "Image":
+    """One of the images that can be downloaded."""
+    import cv2
+
+    from ccbench.imaging.image import Image
+
+    with board.reading() as db:
+        benchmark = find_benchmark(db, name)
+        _require_offered(benchmark, "images")
+        with zipfile.ZipFile(files.reader(db, benchmark.images_id or 0)) as archive:
+            names = archive.namelist()
+            if (member := f"images/{image_id}.png") not in names:
+                raise UserError(f"{name} has no image {quoted(image_id)}. Check its id.")
+            png = np.frombuffer(archive.read(member), np.uint8)
+            matrix = None
+            if "cameras.csv" in names:
+                (matrix,) = read_cameras(File("cameras.csv", archive.read("cameras.csv"))).values()
+    counts = np.asarray(cv2.imdecode(png, cv2.IMREAD_UNCHANGED))[..., ::-1]
+    return Image.of(counts / np.iinfo(np.uint16).max, "raw", matrix)
 
 
 def _require_offered(benchmark: Benchmark, what: str) -> None:
@@ -57,15 +83,6 @@ def _require_offered(benchmark: Benchmark, what: str) -> None:
         raise UserError(f"{benchmark.name} offers no {quoted(what)}. Choose from {choices}.")
 
 
-def _template(truth: Truth, file: IO[bytes]) -> None:
-    """A pixel-wise one has maps of one pixel, which stand for one light."""
-    if truth.maps:
-        neutral = np.ones((1, 1, 3), dtype=np.float32)
-        _write_maps(Truth("", np.sort(truth.scored().ids), neutral, maps=lambda _: neutral), file)
-    else:
-        file.write(write_template(truth).encode())
-
-
 def _training_rows(truth: Truth, benchmark: Benchmark) -> Truth:
     """Without the columns that only other rows fill."""
     retired = set(benchmark.edition.outline.retired)
@@ -76,7 +93,7 @@ def _training_rows(truth: Truth, benchmark: Benchmark) -> Truth:
 
 def _labels(train: Truth, file: IO[bytes]) -> None:
     if train.maps:
-        _write_maps(train, file)
+        write_maps(file, ((image, train.maps(image), None) for image in train.ids))
     else:
         file.write(write_truth(train).encode())
 
@@ -86,12 +103,3 @@ def _add_labels(train: Truth, images: IO[bytes]) -> None:
     if len(train) and not train.maps:
         with zipfile.ZipFile(images, "a") as archive:
             add_member(archive, "gt.csv", write_truth(train).encode())
-
-
-def _write_maps(truth: Truth, file: IO[bytes]) -> None:
-    assert truth.maps
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for image in truth.ids:
-            packed = io.BytesIO()
-            np.save(packed, truth.maps(image))
-            add_member(archive, f"{image}.npy", packed.getvalue())

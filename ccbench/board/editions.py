@@ -15,6 +15,7 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.scoring.measures import SCORER_VERSION
 from ccbench.tables.groups import groups_of
+from ccbench.tables.maps import pack_map, unpack_map
 from ccbench.tables.source import File
 from ccbench.tables.truth import Truth, read_truth, write_truth
 
@@ -25,9 +26,7 @@ class SupersededError(UserError):
     """A correction has replaced the edition that some work began on."""
 
     def __init__(self) -> None:
-        super().__init__(
-            "The board was corrected or closed meanwhile, so nothing was stored. Try again."
-        )
+        super().__init__("The board was corrected or closed meanwhile. Try again.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +89,6 @@ def add_edition(
         truth_id=truth_id,
     )
     if truth.maps:
-        from ccbench.tables.maps import pack_map
-
         for image in truth.ids:
             content = pack_map(truth.maps(image))
             db.execute(maps.insert().values(edition_id=edition_id, image=image, content=content))
@@ -110,8 +107,6 @@ def make_live(db: sa.Connection, benchmark_id: int, edition: Edition) -> None:
 
 
 def _read_map(board: Board, edition: Edition, image: str) -> Array:
-    from ccbench.tables.maps import unpack_map
-
     with board.reading() as db:
         content = db.scalar(sa.select(maps.c.content).filter_by(edition_id=edition.id, image=image))
     if content is None:

@@ -121,10 +121,8 @@ def _csv(table: Leaderboard) -> str:
 def _printed(table: Leaderboard, format: Format) -> str:
     ranked = MEASURES[table.measure]
     entries = [place.entry for place in table.standings]
-    group = (
-        MEASURES[table.benchmark.measure].group if ranked.group == "uncertainty" else ranked.group
-    )
-    keys = [f"{group.replace('uncertainty', 'recovery')}.{name}" for name in _SUMMARIES]
+    group = ranked.group.replace("uncertainty", "recovery")
+    keys = [f"{group}.{name}" for name in _SUMMARIES]
     keys += [key for key in _UNCERTAINTY if any(key in entry.figures for entry in entries)]
     others = [MEASURES[key] for key in keys if key != ranked.key]
     final = table.benchmark.rows == "private"

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 from typing import IO, Any
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from ccbench.board.database import insert
 from ccbench.board.schema import chunks, files
 
+# Part of the stored format: a position times this is an offset.
 CHUNK_BYTES = 2**20
 
 
@@ -26,11 +28,13 @@ def keep(db: sa.Connection, file: IO[bytes]) -> int:
     return file_id
 
 
+def reader(db: sa.Connection, file_id: int) -> IO[bytes]:
+    """A stored file, to read and seek in while the transaction lasts."""
+    return io.BufferedReader(_Stored(db, file_id), CHUNK_BYTES)
+
+
 def copy_out(db: sa.Connection, file_id: int, target: IO[bytes]) -> None:
-    size = db.execute(sa.select(files.c.size).where(files.c.id == file_id)).scalar_one()
-    query = sa.select(chunks.c.content).where(chunks.c.file_id == file_id)
-    for position in range(-(-size // CHUNK_BYTES)):
-        target.write(db.execute(query.where(chunks.c.position == position)).scalar_one())
+    shutil.copyfileobj(reader(db, file_id), target, CHUNK_BYTES)
 
 
 def discard(db: sa.Connection, file_id: int | None) -> None:
@@ -40,3 +44,29 @@ def discard(db: sa.Connection, file_id: int | None) -> None:
 
 def stored_digest(db: sa.Connection, file_id: int) -> str:
     return str(db.scalar(sa.select(files.c.sha256).where(files.c.id == file_id)))
+
+
+class _Stored(io.RawIOBase):
+    def __init__(self, db: sa.Connection, file_id: int) -> None:
+        self._db, self._id, self._at = db, file_id, 0
+        self._size: int = db.execute(sa.select(files.c.size).filter_by(id=file_id)).scalar_one()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = max(0, offset + (0, self._at, self._size)[whence])
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        if self._at >= self._size:
+            return 0
+        position, start = divmod(self._at, CHUNK_BYTES)
+        query = sa.select(chunks.c.content).filter_by(file_id=self._id, position=position)
+        piece = self._db.execute(query).scalar_one()[start : start + len(buffer)]
+        buffer[: len(piece)] = piece
+        self._at += len(piece)
+        return len(piece)

@@ -9,13 +9,11 @@ from typing import IO
 
 import numpy as np
 
-from ccbench.color.arrays import Array
 from ccbench.data.dataset import Dataset
+from ccbench.data.writing import png_of
 from ccbench.errors import UserError
 from ccbench.tables.cameras import write_cameras
 from ccbench.tables.wording import quoted
-
-_WHITE = 65535
 
 
 def pack_images(dataset: Dataset, target: IO[bytes]) -> None:
@@ -24,7 +22,7 @@ def pack_images(dataset: Dataset, target: IO[bytes]) -> None:
         for image in sorted(dataset.files):
             if PurePosixPath(image).is_absolute() or ".." in PurePosixPath(image).parts:
                 raise UserError(f"{dataset.folder}: {quoted(image)} cannot name a file. Rename it.")
-            add_member(archive, f"images/{image}.png", _png(dataset.image(image).pixels))
+            add_member(archive, f"images/{image}.png", png_of(dataset.image(image).pixels))
         matrices = [dataset.matrix(image) for image in dataset.ids]
         if matrices[0] is not None and all(np.array_equal(m, matrices[0]) for m in matrices):
             add_member(archive, "cameras.csv", write_cameras({"camera": matrices[0]}).encode())
@@ -33,12 +31,4 @@ def pack_images(dataset: Dataset, target: IO[bytes]) -> None:
 def add_member(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
     member = zipfile.ZipInfo(name)
     member.external_attr = 0o644 << 16
-    archive.writestr(member, content, archive.compression)
-
-
-def _png(pixels: Array) -> bytes:
-    """Each is scaled to its own maximum: only the channels' proportions matter."""
-    import cv2
-
-    counts = np.rint(pixels * (_WHITE / (float(pixels.max()) or 1.0))).astype(np.uint16)
-    return cv2.imencode(".png", counts[..., ::-1])[1].tobytes()
+    archive.writestr(member, content)

@@ -4,20 +4,15 @@ import os
 from pathlib import Path
 
 import sqlalchemy as sa
-from platformdirs import user_data_path
 
 from ccbench.board.database import Board, UnavailableError, connect
 from ccbench.board.migrate import migrate
 from ccbench.board.records import all_benchmarks
 from ccbench.errors import UserError
+from ccbench.home import home_folder
 from ccbench.scoring.measures import SCORER_VERSION
 
 DATABASE_FILE = "board.sqlite"
-
-
-def home_folder() -> Path:
-    home = os.environ.get("CCBENCH_HOME")
-    return Path(home).expanduser().absolute() if home else user_data_path("ccbench", False)
 
 
 def open_board(home: Path | None = None, url: str | None = None) -> Board:
@@ -47,6 +42,11 @@ def _prepare(board: Board, place: str) -> None:
             f"{place} is not a board's database ({str(error.orig).splitlines()[0]}). "
             "Name an empty one, or restore a backup."
         ) from None
+    upgrade_scores(board)
+
+
+def upgrade_scores(board: Board) -> None:
+    """Score again the entries of each benchmark that an older scorer scored."""
     with board.reading() as db:
         stale = [b.name for b in all_benchmarks(db) if b.edition.scorer_version < SCORER_VERSION]
     for name in stale:

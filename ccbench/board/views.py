@@ -33,6 +33,8 @@ class BenchmarkView:
     """Each is written `column=value`."""
     downloads: tuple[str, ...]
     """What `downloads.download` gives now, of "template", "labels" and "images"."""
+    downloads_version: str
+    """Changes whenever one of those does."""
     data_version: int
     scorer_version: int
     revision: int

@@ -49,7 +49,7 @@ def add(
     opens: Opens = None,
     deadline: Deadline = None,
     images: Annotated[
-        bool | None, typer.Option(help="Offer the images. By default, those of a held-out folder.")
+        bool | None, typer.Option(help="Offer a folder's images to visitors. By default, yes.")
     ] = None,
     images_from: ImagesFrom = None,
     description: Description = None,
@@ -61,7 +61,7 @@ def add(
     from ccbench.board.rules import Rules
     from ccbench.board.visitor import benchmark
     from ccbench.data.catalogue import CATALOGUE
-    from ccbench.data.sources import resolve
+    from ccbench.data.download import fetch
 
     given = _rules(
         {"quota": quota, "measure": measure, "finals": finals, "description": description}
@@ -69,15 +69,15 @@ def add(
         {"opens": opens, "deadline": deadline, "images_from": images_from},
         rules,
     )
-    if source is None and name not in CATALOGUE:
+    if not source and name not in CATALOGUE:
         raise UserError(
             f"{name!r} is not in the catalogue ({', '.join(CATALOGUE)}). "
             "Give a truth file or a data set folder after the name."
         )
-    chosen = Rules(held_out=not is_open and source is not None, **given)
+    chosen = Rules(held_out=not is_open and bool(source), **given)
     with opened() as board:
         require_free(board, benchmark_name(name))
-        add_benchmark(board, name, resolve(source or name), chosen, images)
+        add_benchmark(board, name, source or fetch(CATALOGUE[name]), chosen, images)
         view = benchmark(board, name)
     kind = f"held out, {view.shown_images:,} of them shown" if view.rules.held_out else "open"
     logger.info("Added %s: %s scored images, %s.", name, f"{view.images:,}", kind)
@@ -102,7 +102,6 @@ def set_rules(
 ) -> None:
     """Change a board's rules, or the images that it offers."""
     from ccbench.board.benchmarks import change_images, change_rules
-    from ccbench.data.sources import resolve
 
     given = _rules(
         {"quota": quota, "measure": measure, "finals": finals, "description": description}
@@ -116,7 +115,7 @@ def set_rules(
         if given:
             change_rules(board, name, **given)
         if images is not None:
-            change_images(board, name, None if images == "none" else resolve(images))
+            change_images(board, name, None if images == "none" else images)
 
 
 @app.command("list")
@@ -168,12 +167,12 @@ def correct(
     ] = False,
 ) -> None:
     """Replace the truth, and score every entry again from its kept file."""
+    from ccbench.board.benchmarks import labels_of
     from ccbench.board.corrections import correct_truth
-    from ccbench.data.sources import resolve
-    from ccbench.scoring.score import load_truth
+    from ccbench.data.sources import open_source
 
     with opened() as board:
-        count = correct_truth(board, name, load_truth(resolve(source)), drop_missing)
+        count = correct_truth(board, name, labels_of(open_source(source)), drop_missing)
     logger.info("Corrected %s. Entries scored again: %d.", name, count)
 
 

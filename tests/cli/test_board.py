@@ -1,0 +1,114 @@
+import json
+import socket
+
+import numpy as np
+import pytest
+
+from ccbench.tables.predictions import write_predictions
+
+IDS = [f"i{row}" for row in range(80)]
+LIGHTS = np.random.default_rng(0).uniform(0.3, 1, (80, 3))
+
+
+@pytest.fixture
+def work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CCBENCH_TOKEN", raising=False)
+    for name, offset in (("truth", 0), ("good", 0.02), ("poor", 0.5)):
+        (tmp_path / f"{name}.csv").write_text(write_predictions(IDS, LIGHTS + offset))
+    return tmp_path
+
+
+@pytest.fixture
+def ok(cli, work):
+    def run(command, *more):
+        result = cli(*command.split(), *more)
+        assert result.code == 0, result.err
+        return result.out
+
+    return run
+
+
+def test_a_challenge_from_truth_file_to_final_table(ok, work, monkeypatch):
+    (work / "rules.md").write_text("# Be fair")
+    (work / "good.json").write_text('{"protocol": "folds", "authors": "A. Name"}')
+    ok("benchmark add cup truth.csv --quota 2 --rules rules.md --deadline", "2999-03-01 23:59 AoE")
+    assert "2999-03-02 11:59 UTC" in ok("benchmark list")
+    token = ok("team add Lab --contact lab@example.org")
+    assert len(token.split()) == 1
+    monkeypatch.setenv("CCBENCH_TOKEN", token)
+    assert "80 images" in ok("submit cup good.csv --check")
+    assert "ranks 1 of 1" in ok("submit cup poor.csv --team Lab --method poor")
+    receipt = json.loads(ok("submit cup good.csv --team Lab --method good --json --authors B"))
+    assert (receipt["card"]["protocol"], receipt["card"]["authors"]) == ("folds", "B")
+    ok("submit cup", ok("benchmark download cup template").strip(), "--team=New", "--method=grey")
+
+    rows = json.loads(ok("board cup --format json"))
+    assert [(row["rank"], row["method"]) for row in rows] == [(1, "good"), (2, "poor"), (3, "grey")]
+    assert (rows[0]["recovery"], rows[0]["uncertainty"]) == (receipt["recovery"], None)
+    assert "poor" not in ok("board cup --protocol folds --measure median")
+    assert "chosen" in ok("entry choose cup 1 --team Lab")
+    assert "withdrawn" in ok("entry withdraw cup 2 --team Lab")
+    ok("entry hide cup 3 --reason spam")
+    assert "lab@example.org" in ok("entry list cup")
+    ok("entry unhide cup 3")
+    ok("benchmark set cup --deadline none --invite-only")
+    ok("benchmark correct cup good.csv")
+    preview = ok("benchmark preview cup --format markdown")
+    ok("benchmark close cup")
+    assert ok("board cup --format markdown") == preview
+    assert "Public rank" in preview
+    ok("benchmark export cup all")
+    assert len(list((work / "all").iterdir())) == 7
+    assert "hide" in ok("benchmark log cup")
+    assert ok("team token Lab") != token
+    assert "New" in ok("team list")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("board nope", "no benchmark 'nope'"),
+        ("benchmark add nope", "not in the catalogue"),
+        ("benchmark add cup truth.csv", "already"),
+        ("benchmark add a/b truth.csv", "cannot name a benchmark"),
+        ("benchmark add new missing.csv", "missing.csv"),
+        ("benchmark add new truth.csv --quota 0", "quota is 0"),
+        ("benchmark add new truth.csv --open --blind", "cannot be blind"),
+        ("benchmark add new truth.csv --measure best", "no measure"),
+        ("benchmark set cup --deadline 2030-01-01T12:00", "time zone"),
+        ("benchmark set cup", "Nothing to change"),
+        ("submit cup good.csv", "--team and --method"),
+        ("submit cup missing.csv --team A --method m", "missing.csv"),
+        ("submit cup . --team A --method m", "directory"),
+        ("submit cup good.csv --team A --method m --server example", "https://"),
+        ("entry history cup --team A", "no team"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause(cli, ok, command, cause):
+    ok("benchmark add cup truth.csv")
+    result = cli(*command.split())
+    assert (result.code, result.out) == (2, "")
+    assert cause in result.err
+
+
+def test_a_server_that_is_down_is_named(cli, work):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}"
+        result = cli("submit", "cup", "good.csv", "--check", "--server", url)
+    assert result.code == 2
+    assert f"{url}: no board answers" in result.err
+
+
+def test_other_peoples_files_rank_as_published(ok, real_data):
+    ok("benchmark add real --open --no-images", real_data / "gehler-shi")
+    for method in ("siie", "fc4", "ffcc"):
+        file = real_data / "third-party-predictions" / "gehler-shi" / f"{method}.csv"
+        ok("submit real", file, "--team", method, "--method", method)
+    rows = json.loads(ok("board real --format json"))
+    assert [(row["method"], round(row["recovery"]["mean"], 2)) for row in rows] == [
+        ("fc4", 1.65),
+        ("ffcc", 1.77),
+        ("siie", 2.74),
+    ]
