@@ -27,11 +27,13 @@ def error_histogram(errors: Array, label: str = ERROR) -> Figure:
 
 
 def error_summary(figures: Mapping[str, float], label: str = ERROR) -> Figure:
-    """Summaries of the errors as bars, for when single errors may not be shown."""
+    """Summaries of the errors as rising bars, for when single errors may not be shown."""
     figure, axes = canvas("", label)
-    bars = axes.bar(list(figures), list(figures.values()), color=SERIES[0], alpha=0.8, width=0.6)
+    names = sorted(figures, key=figures.__getitem__)
+    places = range(len(names))
+    bars = axes.bar(places, [figures[name] for name in names], 0.6, color=SERIES[0], alpha=0.8)
     axes.bar_label(bars, fmt="%.2f", color=INK, fontsize=9, padding=2)
-    axes.tick_params(axis="x", labelsize=8)
+    axes.set_xticks(places, [name.replace(" ", "\n") for name in names])
     axes.grid(axis="x", visible=False)
     axes.margins(y=0.12)
     return figure

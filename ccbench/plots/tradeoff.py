@@ -29,7 +29,7 @@ def tradeoff(
     higher_is_better: tuple[bool, bool] = (False, False),
     size: tuple[float, float] = (4.8, 3.4),
 ) -> Figure:
-    """n x 2 points with their Pareto front. Names that would overlap are left out, the last first."""
+    """n x 2 points with their Pareto front. Where names would overlap, earlier ones win."""
     figure, axes = canvas(*labels, size)
     front = pareto_front(points * np.where(higher_is_better, -1, 1))
     axes.plot(*points[front].T, color=SERIES[1], linewidth=1.2, drawstyle="steps-post", alpha=0.6)

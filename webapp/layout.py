@@ -1,0 +1,49 @@
+"""The page as a whole: its head, and its tabs in order."""
+
+import gradio as gr
+
+from webapp.api import add_endpoints
+from webapp.page import Page, on, panel
+from webapp.render import render
+from webapp.site import Site
+from webapp.tabs.compare import CompareTab
+from webapp.tabs.correct import CorrectTab
+from webapp.tabs.entry import EntryTab
+from webapp.tabs.leaderboard import LeaderboardTab
+from webapp.tabs.rules import RulesTab
+from webapp.tabs.submit import SubmitTab
+from webapp.tabs.team import TeamTab
+
+MAX_WAITING = 200
+
+TABS = {
+    "leaderboard": ("Leaderboard", LeaderboardTab),
+    "entry": ("Entry", EntryTab),
+    "submit": ("Submit", SubmitTab),
+    "correct": ("Correct", CorrectTab),
+    "compare": ("Side by side", CompareTab),
+    "team": ("My team", TeamTab),
+    "rules": ("Rules and data", RulesTab),
+}
+
+
+def build_page(site: Site) -> gr.Blocks:
+    with gr.Blocks(title="ccbench", analytics_enabled=False) as blocks:
+        panel(render("head"))
+        benchmark, entry, tabs = gr.State(), gr.State(), gr.Tabs(elem_id="tabs")
+        arrived = on(blocks.load, _arrive, None, [benchmark, entry, tabs])
+        page = Page(site, tabs, arrived, benchmark, entry)
+        with tabs:
+            for name, (label, build) in TABS.items():
+                with gr.Tab(label, id=name, elem_id=name) as tab:
+                    build(page, tab)
+        add_endpoints(site)
+    return blocks.queue(api_open=False, max_size=MAX_WAITING)
+
+
+def _arrive(request: gr.Request) -> tuple[object, ...]:
+    """Follow a link such as `?benchmark=starter&entry=3` or `?tab=correct`."""
+    asked = dict(request.query_params)
+    tab = asked.get("tab", "entry" if "entry" in asked else None)
+    selected = gr.Tabs(selected=tab) if tab in TABS else gr.skip()
+    return asked.get("benchmark"), asked.get("entry"), selected
