@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Folders = Annotated[list[Path], Argument(metavar="FOLDER...", help="Labelled data sets.")]
+Folders = Annotated[list[str], Argument(metavar="FOLDER...", help="Labelled data sets.")]
 Kinds = Annotated[
     str | None,
     Option(metavar="KINDS", help="Kinds with commas between them, or none. [default: all it has]"),

@@ -20,7 +20,7 @@ from ccbench.training.inputs import Folder, Inputs, open_inputs
 from ccbench.training.learner import Learner, is_model_file, learner_of
 from ccbench.training.options import Options
 from ccbench.training.protocols import AS_IS, PROTOCOLS, Part, protocol_named
-from ccbench.training.results import Answers, Result, write_results
+from ccbench.training.results import Answers, Result
 from ccbench.training.seen import seen_rows
 from ccbench.training.train import command_of
 
@@ -80,16 +80,15 @@ def evaluate(
     folder.mkdir(parents=True, exist_ok=True)
     models, results = {}, []
     for number, seed in enumerate(settings.seeds):
-        run, answers = learner.seeded(seed), Answers()
+        run, answers = learner.seeded(seed), Answers(inputs.examples.pool, seed)
         for part in parts:
             with device_memory():
-                fitted = fold_model(run, part, inputs.photos, folder)
-            methods = _methods(run, fitted)
-            answers.add(methods, part.test, _has_seen(run, methods[0], part.test))
+                fitted = fold_model(run, replace(inputs, examples=part.train), part.name, folder)
+            _predict(run, fitted, part.test, answers)
             if run.own is None and not run.stages:
-                models[seed, part.name] = model_path(folder, run, part)
+                models[seed, part.name] = model_path(folder, run, part.name)
         place = folder / f"run{number + 1}" if number else folder
-        results += write_results(answers, place, PROTOCOLS[protocol].label, command, seed)
+        results += answers.write(place, PROTOCOLS[protocol].label, command)
     return Evaluation(parts, models, results)
 
 
@@ -107,13 +106,13 @@ def _as_it_is(
         )
     methods = [load_method(source, options.device, uncertainty=kind) for kind in kinds or [None]]
     (part,) = parts = PROTOCOLS[AS_IS].parts(inputs.examples)
-    answers = Answers()
+    answers = Answers(inputs.examples.pool, options.seed)
     answers.add(methods, part.test, bool(seen_rows(methods[0].training, part.test).any()))
     named = Learner(
         methods[0].plain.name, methods[0].base, tuple(kinds or ()), bool(kinds), options
     )
     command = command_of("evaluate", named, inputs, folder.name, "--protocol", AS_IS)
-    return Evaluation(parts, {}, write_results(answers, folder, PROTOCOLS[AS_IS].label, command, 0))
+    return Evaluation(parts, {}, answers.write(folder, PROTOCOLS[AS_IS].label, command))
 
 
 def _with_unseen_start(learner: Learner, parts: Sequence[Part]) -> Learner:
@@ -141,10 +140,13 @@ def _methods(learner: Learner, fitted: Fitted) -> list[Method]:
     ]
 
 
-def _has_seen(learner: Learner, method: Method, test: Examples) -> bool:
-    """Through its start, or through another data set that holds the same images."""
+def _predict(learner: Learner, fitted: Fitted, test: Examples, answers: Answers) -> None:
+    """A fold's model may know the test images from its start, or from another data set."""
     scored = {dataset.name for dataset in test.datasets}
     starts = [each.start for each in (learner, *learner.stages) if each.start]
-    sets = [one for start in starts for one in start.training]
-    sets += [one for one in method.training if one.name not in scored]
-    return bool(seen_rows(sets, test).any())
+    sets = [one for model in (fitted.model, *fitted.model.stages) for one in model.training]
+    suspects = [one for one in sets if one.name not in scored]
+    suspects += [one for start in starts for one in start.training]
+    fitted_own = learner.own is not None and learner.learns_from_labels
+    names = [one.name for one in sets] if fitted_own else []
+    answers.add(_methods(learner, fitted), test, bool(seen_rows(suspects, test).any()), names)

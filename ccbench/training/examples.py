@@ -1,8 +1,9 @@
 """The labelled images of one or more data sets, as rows that training can cut up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, overload
 
 import numpy as np
@@ -14,6 +15,7 @@ from ccbench.errors import UserError
 from ccbench.estimators.batches import batches
 from ccbench.estimators.camera import converted, sensor_conversion
 from ccbench.imaging.image import Image
+from ccbench.pipeline.reading import LazyImages
 from ccbench.tables.groups import groups_of, numbered
 from ccbench.tables.truth import Truth
 
@@ -29,7 +31,7 @@ class Pool:
         self.owners = np.repeat(np.arange(len(datasets)), np.array([*map(len, datasets)], int))
         self.ids = np.array([id_ for truth in self.truths for id_ in truth.ids], dtype=object)
         self.lights = np.concatenate([np.empty((0, 3)), *(truth.lights for truth in self.truths)])
-        self._kept: dict[tuple[int, int], Image] = {}
+        self._kept: dict[int, tuple[int, Image]] = {}
         self._bytes = 0
 
     @cached_property
@@ -48,13 +50,22 @@ class Pool:
     def matrix(self, row: int) -> Array | None:
         return self.datasets[self.owners[row]].matrix(self.ids[row])
 
-    def image(self, row: int, side: int) -> Image:
-        if (row, side) in self._kept:
-            return self._kept[row, side]
-        image = self.datasets[self.owners[row]].image(self.ids[row], side)
+    def images(self, rows: Iterable[int], side: int) -> Iterator[Image]:
+        """Those that are not kept at this size or a larger one are read ahead, on every core."""
+        for owner, run in groupby(rows, self.owners.__getitem__):
+            kept = [(row, *self._kept.get(row, (0, None))) for row in run]
+            new = [self.ids[row] for row, size, _ in kept if size < side]
+            read = iter(LazyImages(self.datasets[owner], new, side))
+            for row, size, image in kept:
+                if image is None or size < side:
+                    yield self._keep(row, side, next(read))
+                else:
+                    yield image.reduced(side)
+
+    def _keep(self, row: int, side: int, image: Image) -> Image:
         self._bytes += image.pixels.nbytes + image.mask.nbytes
         if self._bytes <= KEPT_BYTES:
-            self._kept[row, side] = image
+            self._kept[row] = side, image
         return image
 
 
@@ -98,11 +109,16 @@ class Examples:
         """Of the cameras that took the images."""
         return [self.pool.matrix(row) for row in self.rows]
 
+    @property
+    def gains(self) -> Array:
+        """N x 3, from each image's own RGB to the reference camera's."""
+        gains = [sensor_conversion(matrix, self.camera).diagonal() for matrix in self.matrices]
+        return np.reshape(gains, (-1, 3))
+
     @cached_property
     def lights(self) -> Array:
         """N x 3, at unit length."""
-        gains = [sensor_conversion(matrix, self.camera).diagonal() for matrix in self.matrices]
-        return unit(self.pool.lights[self.rows] * np.reshape(gains, (-1, 3)))
+        return unit(self.pool.lights[self.rows] * self.gains)
 
     @property
     def datasets(self) -> list[Dataset]:
@@ -135,12 +151,15 @@ class _Images(Sequence[Image]):
     @overload
     def __getitem__(self, index: int) -> Image: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Image]: ...
-    def __getitem__(self, index: int | slice) -> Image | list[Image]:
+    def __getitem__(self, index: slice) -> "_Images": ...
+    def __getitem__(self, index: int | slice) -> "Image | _Images":
         if isinstance(index, slice):
-            return [self[each] for each in range(len(self))[index]]
-        image = self.examples.pool.image(self.examples.rows[index], self.side)
-        return converted(image, self.examples.camera)
+            return _Images(self.examples.take(index), self.side)
+        return next(iter(_Images(self.examples.take(np.array([index])), self.side)))
+
+    def __iter__(self) -> Iterator[Image]:
+        images = self.examples.pool.images(self.examples.rows.tolist(), self.side)
+        return (converted(image, self.examples.camera) for image in images)
 
 
 def examples_of(datasets: Sequence[Dataset]) -> Examples:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
 
-from ccbench.data.dataset import Dataset, open_dataset
+from ccbench.data.dataset import LAYOUTS, Dataset
 from ccbench.data.files import descendants
+from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.imaging.image import Image
 from ccbench.training.examples import Examples, examples_of
@@ -22,6 +24,10 @@ class Inputs:
 
     examples: Examples
     photos: Mapping[str, Sequence[Path]]
+
+    @property
+    def photo_files(self) -> list[Path]:
+        return [file for files in self.photos.values() for file in files]
 
     @property
     def names(self) -> list[str]:
@@ -40,7 +46,7 @@ def open_inputs(folders: Folder | Sequence[Folder], with_photos: bool = False) -
         elif with_photos and (files := _photos_in(Path(folder).expanduser())):
             albums.append((Path(folder).resolve().name, files))
         else:
-            datasets.append(open_dataset(fspath(folder)))
+            datasets.append(open_source(fspath(folder)))
     names = [*(dataset.name for dataset in datasets), *(name for name, _ in albums)]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise UserError(f"Two folders are called {repeated}. Name each once, or rename one.")
@@ -56,12 +62,7 @@ def photo_image(file: Path, side: int) -> Image:
 
 
 def _photos_in(folder: Path) -> list[Path]:
-    """Nothing, if the folder holds a table that could be labels."""
-    files = list(descendants(folder, depth=2))
-    if any(
-        file.suffix.lower() in (".csv", ".tsv", ".mat", ".wp")
-        or "gt" in file.stem.lower().split("_")
-        for file in files
-    ):
-        return []
-    return [file for file in files if file.suffix.lower() in _PHOTOS]
+    """Nothing, if the folder is a data set with labels."""
+    files = [file for file in descendants(folder, depth=2) if file.suffix.lower() in _PHOTOS]
+    layouts = (import_module(module).open_layout(folder) for module in LAYOUTS if files)
+    return [] if any(each is not None and each.truth is not None for each in layouts) else files

@@ -52,6 +52,10 @@ class Learner:
         return self.recipe is not None and self.recipe.photos
 
     @property
+    def learns_from_labels(self) -> bool:
+        return not self.recipe.unsupervised if self.recipe else hasattr(self.own, "fit")
+
+    @property
     def uses_torch(self) -> bool:
         looped = self.recipe is not None and "steps" in self.recipe.options
         return looped or any(stage.uses_torch for stage in self.stages)

@@ -74,7 +74,7 @@ class Options:
 
     def step_count(self, images: int, batch_size: int, default: int) -> int:
         """The steps that the user asked for, as steps or as epochs."""
-        asked = math.ceil(self.epochs * images / batch_size) if self.epochs else self.steps
+        asked = self.epochs * math.ceil(images / batch_size) if self.epochs else self.steps
         return asked or default
 
     def given(self) -> dict[str, object]:

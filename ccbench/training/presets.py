@@ -62,12 +62,11 @@ def preset_of(name: str, options: Options, adapting: bool) -> Preset:
 
 def plan_of(name: str, preset: Preset, options: Options, images: int) -> Plan:
     """The paper's plain Adam, or AdamW on a cosine."""
-    steps = math.ceil(preset.epochs * images / preset.batch_size)
-    steps = min(max(steps, preset.fewest_steps), preset.most_steps)
+    epoch = math.ceil(images / preset.batch_size)
+    steps = min(max(preset.epochs * epoch, preset.fewest_steps), preset.most_steps)
     steps = options.step_count(images, preset.batch_size, steps)
     if not options.paper:
         return Plan(name, steps, preset.learning_rate, weight_decay=0.02, clip=5.0)
-    epoch = math.ceil(images / preset.batch_size)
     return Plan(
         name, steps, preset.learning_rate, 5e-5, constant, decoupled=False, select_every=epoch
     )

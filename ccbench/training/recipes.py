@@ -76,6 +76,12 @@ _CONV_MEAN = Recipe("training.networks:fit_network", (*NETWORK, *LOSS))
 _FC4 = Recipe("training.networks:fit_network", (*NETWORK, *LOSS, "imagenet"))
 
 RECIPES: dict[str, Recipe] = {
+    "chroma-density": Recipe(
+        "training.density.recipe:fit_density",
+        (*LOOP, "start", "domain"),
+        converts=False,
+        photos=True,
+    ),
     "cheng": _ON_FEATURES,
     "corrected-moments": _ON_FEATURES,
     "corrected-moments-ss": Recipe(

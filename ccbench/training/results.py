@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,9 @@ from ccbench.files import replacing
 from ccbench.methods.method import Method
 from ccbench.methods.registry import ESTIMATORS
 from ccbench.scoring.score import report
-from ccbench.scoring.tracks import light_errors
-from ccbench.tables.predictions import Predictions, write_predictions
+from ccbench.scoring.tracks import errors_of
+from ccbench.tables.maps import write_maps
+from ccbench.tables.predictions import write_predictions
 from ccbench.tables.truth import Truth
 from ccbench.training.examples import Examples, Pool
 
@@ -29,7 +30,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One prediction file. `scores` is what `ccbench score --json` prints for it."""
+    """One prediction file.
+
+    Attributes:
+        scores: what `ccbench score --json` prints and, for a method that states a radius,
+            "radius90_coverage": the share of the true lights that lie within it.
+    """
 
     method: str
     kind: str | None
@@ -41,81 +47,110 @@ class Result:
 
 
 @dataclass
+class _Sheet:
+    """One method's estimates for one data set, by id, and what its models were trained on."""
+
+    method: Method
+    estimates: dict[str, Estimate] = field(default_factory=dict)
+    training: dict[str, None] = field(default_factory=dict)
+    seen: bool = False
+
+
 class Answers:
-    """Each method's estimates by row of the pool, and what its models were trained on."""
+    """The estimates of one run."""
 
-    pool: Pool | None = None
-    methods: dict[str, Method] = field(default_factory=dict)
-    estimates: dict[str, dict[int, Estimate]] = field(default_factory=dict)
-    training: dict[int, dict[str, None]] = field(default_factory=dict)
-    seen: set[int] = field(default_factory=set)
+    def __init__(self, pool: Pool, seed: int) -> None:
+        self._pool, self._seed = pool, seed
+        self._sheets: dict[tuple[int, str], _Sheet] = {}
 
-    def add(self, methods: Sequence[Method], test: Examples, seen: bool) -> None:
-        """Run one fold's methods. They share an estimator, so each image is read once."""
-        self.pool, rows = test.pool, iter(test.rows.tolist())
-        for images in batches(test.images(methods[0].side)):
-            some = [next(rows) for _ in images]
-            for method in methods:
-                self.methods[method.name] = method
-                answers = map(_kept, method.estimate(images))
-                self.estimates.setdefault(method.name, {}).update(zip(some, answers, strict=True))
+    def add(
+        self, methods: Sequence[Method], test: Examples, seen: bool, fitted_on: Sequence[str] = ()
+    ) -> None:
+        """Run one fold's methods.
+
+        `seen` says that their model trained on these images. `fitted_on` names what the user's
+        own estimator was fitted on, which its method cannot know.
+        """
         for owner in np.unique(test.owners).tolist():
-            names = dict.fromkeys(each.name for each in methods[0].training)
-            self.training.setdefault(owner, {}).update(names)
-            self.seen |= {owner} if seen else set()
+            rows = test.take(test.owners == owner)
+            sheets = [self._sheets.setdefault((owner, each.name), _Sheet(each)) for each in methods]
+            ids = iter(rows.ids)
+            for images in batches(rows.images(methods[0].side)):
+                some = [next(ids) for _ in images]
+                for sheet, method in zip(sheets, methods, strict=True):
+                    estimates = map(_slimmed, method.estimate(images))
+                    sheet.estimates.update(zip(some, estimates, strict=True))
+            for sheet, method in zip(sheets, methods, strict=True):
+                names = [*(each.name for each in method.training), *fitted_on]
+                sheet.training |= dict.fromkeys(names)
+                sheet.seen |= seen and bool(names)
+
+    def write(self, folder: Path, protocol: str, command: str) -> list[Result]:
+        """With several data sets scored, each gets a folder of its own."""
+        several = len({owner for owner, _ in self._sheets}) > 1
+        results = []
+        for (owner, name), sheet in sorted(self._sheets.items(), key=lambda item: item[0][0]):
+            dataset = self._pool.datasets[owner].name
+            if sheet.seen:
+                logger.warning("%s has trained on images of %s. Its card says so.", name, dataset)
+            truth = _predicted_rows(self._pool.truths[owner], sheet.estimates)
+            estimates = [sheet.estimates[id_] for id_ in truth.ids]
+            place = folder / dataset if several else folder
+            file = _write_predictions(place, name, truth, estimates)
+            card = replace(_card(sheet), protocol=protocol, command=command)
+            write_card(card, file)
+            scores = _write_scores(file, truth, estimates)
+            results.append(Result(name, sheet.method.kind, dataset, self._seed, file, card, scores))
+        return results
 
 
-def write_results(
-    answers: Answers, folder: Path, protocol: str, command: str, seed: int
-) -> list[Result]:
-    """With several data sets scored, each gets a folder of its own."""
-    assert answers.pool is not None
-    pool, results = answers.pool, []
-    for owner, training in sorted(answers.training.items()):
-        dataset = pool.datasets[owner].name
-        if owner in answers.seen:
-            logger.warning("The model trained on images of %s. Its cards say so.", dataset)
-        rows = np.flatnonzero(pool.owners == owner)
-        place = folder / dataset if len(answers.training) > 1 else folder
-        for name, by_row in answers.estimates.items():
-            method = answers.methods[name]
-            card = Card(
-                training_data=", ".join(training) or "none",
-                protocol=protocol,
-                trained_on_scored_images=owner in answers.seen,
-                command=command,
-            )
-            if method.base in ESTIMATORS:
-                card = replace(card, description=ESTIMATORS[method.base].summary)
-            scored = np.isin(rows, list(by_row))
-            file = place / (re.sub(r"[^\w+.-]", "_", name) + ".csv")
-            truth = pool.truths[owner].take(scored)
-            scores = _write(file, truth, [by_row[row] for row in rows[scored]], card)
-            results.append(Result(name, method.kind, dataset, seed, file, card, scores))
-    return results
+def _slimmed(estimate: Estimate) -> Estimate:
+    """Without the density and the maps that no prediction file holds, which would fill memory."""
+    maps = {name: each for name, each in estimate.maps.items() if name == "uncertainty"}
+    return Estimate(estimate.light, estimate.uncertainty, estimate.radius90, maps)
 
 
-def _kept(estimate: Estimate) -> Estimate:
-    """Without its maps and density, which would fill the memory."""
-    if estimate.light.ndim != 1:
-        raise UserError("This method gives a light map. Score it with `ccbench predict --mixed`.")
-    return Estimate(estimate.light, estimate.uncertainty, estimate.radius90)
+def _predicted_rows(truth: Truth, estimates: Mapping[str, Estimate]) -> Truth:
+    """Under folds, rows that a split column marks as `train` are predicted, and so scored too."""
+    rows = truth.take(np.array([id_ in estimates for id_ in truth.ids]))
+    if not rows.in_split("train").any():
+        return rows
+    return replace(rows, columns={k: cells for k, cells in rows.columns.items() if k != "split"})
 
 
-def _write(file: Path, truth: Truth, estimates: Sequence[Estimate], card: Card) -> dict[str, Any]:
-    lights = np.array([each.light for each in estimates])
-    stated, radii = [each.uncertainty for each in estimates], [each.radius90 for each in estimates]
-    uncertainty = None if None in stated else np.array(stated)
-    errors = light_errors(truth.lights, Predictions(truth.ids, lights, uncertainty))
-    scores = report(truth, errors)
-    if None not in radii:
-        scores["radius90_coverage"] = float(np.mean(angle(truth.lights, lights) <= np.array(radii)))
-    texts = {
-        file: write_predictions(truth.ids, lights, uncertainty),
-        file.with_suffix(".scores.json"): json.dumps(scores, indent=2) + "\n",
-    }
-    for path, text in texts.items():
-        with replacing(path) as partial:
-            partial.write_text(text, encoding="utf-8")
-    write_card(card, file)
+def _card(sheet: _Sheet) -> Card:
+    """What else the user's own method has trained on is for its authors to add."""
+    card = Card(trained_on_scored_images=sheet.seen)
+    names = ", ".join(sheet.training)
+    if entry := ESTIMATORS.get(sheet.method.base):
+        return replace(card, description=entry.summary, training_data=names or "none")
+    return replace(card, training_data=names) if names else card
+
+
+def _write_predictions(folder: Path, name: str, truth: Truth, estimates: list[Estimate]) -> Path:
+    """A table or, from a pixel-wise method, an archive of maps."""
+    as_maps = estimates[0].light.ndim == 3
+    if as_maps and truth.maps is None:
+        raise UserError(f"{name} gives light maps, and {truth.name} has none to score them on.")
+    file = folder / (re.sub(r"[^\w+.-]", "_", name) + (".npz" if as_maps else ".csv"))
+    with replacing(file) as partial, partial.open("wb") as out:
+        if as_maps:
+            maps = ((each.light, each.maps.get("uncertainty")) for each in estimates)
+            write_maps(out, ((id_, *pair) for id_, pair in zip(truth.ids, maps, strict=True)))
+        else:
+            stated = [each.uncertainty for each in estimates]
+            uncertainty = None if None in stated else np.array(stated)
+            lights = np.array([each.light for each in estimates])
+            out.write(write_predictions(truth.ids, lights, uncertainty).encode())
+    return file
+
+
+def _write_scores(file: Path, truth: Truth, estimates: list[Estimate]) -> dict[str, Any]:
+    scores = report(truth, errors_of(truth, file))
+    radii = [each.radius90 for each in estimates]
+    if None not in radii and truth.maps is None:
+        errors = angle(truth.lights, [each.light for each in estimates])
+        scores["radius90_coverage"] = float(np.mean(errors <= np.array(radii)))
+    with replacing(file.with_suffix(".scores.json")) as partial:
+        partial.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
     return scores

@@ -1,28 +1,29 @@
 """Recording what a model trains on, and recognising those images again."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
 from ccbench.color.arrays import Array
 from ccbench.methods.provenance import TrainingSet, fingerprint, trained_on
 from ccbench.training.examples import Examples
+from ccbench.training.inputs import Inputs
 
 _SIDE = 128
 
 
-def training_sets(examples: Examples, photos: Mapping[str, Sequence[Path]]) -> list[TrainingSet]:
+def training_sets(inputs: Inputs) -> list[TrainingSet]:
     """One for each data set and each folder of photos."""
-    own = examples.seen_by(None)
+    rows, unknown = inputs.examples, np.empty(0, np.int64)
     labelled = [
-        TrainingSet.of(own.pool.datasets[owner].name, own.take(own.owners == owner).images(_SIDE))
-        for owner in np.unique(own.owners)
+        TrainingSet.of(
+            rows.pool.datasets[owner].name, rows.take(rows.owners == owner).images(_SIDE)
+        )
+        for owner in np.unique(rows.owners)
     ]
-    albums = [
-        TrainingSet(name, len(files), np.empty(0, np.int64)) for name, files in photos.items()
+    return labelled + [
+        TrainingSet(name, len(files), unknown) for name, files in inputs.photos.items()
     ]
-    return labelled + albums
 
 
 def seen_rows(training: Sequence[TrainingSet], examples: Examples) -> Array:

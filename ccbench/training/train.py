@@ -82,17 +82,13 @@ def command_of(verb: str, learner: Learner, inputs: Inputs, output: str, *more: 
 def _model(learner: Learner, inputs: Inputs, checkpoints: Path) -> Model:
     if learner.stages:
         return cascade_of(learner, [_model(stage, inputs, checkpoints) for stage in learner.stages])
-    return fit_model(learner, inputs.examples, inputs.photos, checkpoints).model
+    return fit_model(learner, inputs, checkpoints).model
 
 
 def _training_rows(examples: Examples) -> Examples:
-    """Rows that a data set keeps for testing are never learnt from, if it marks any for training."""
-    splits = examples.column("split")
-    marked = set(examples.owners[splits == "train"].tolist())
-    keep = np.array(
-        [s == "train" or o not in marked for s, o in zip(splits, examples.owners, strict=True)],
-        bool,
-    )
+    """Of a data set that marks rows as `train`, only those."""
+    marked = examples.column("split") == "train"
+    keep = marked | ~np.isin(examples.owners, examples.owners[marked])
     if not keep.all():
         logger.info("Leaving out %d images that are not marked train.", (~keep).sum())
     return examples.take(keep)

@@ -1,0 +1,1 @@
+"""How `chroma-density` learns, on raw images and on finished photos."""
