@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from ccbench.color.arc import from_arc
 from ccbench.color.arrays import Array
-from ccbench.plots.canvas import INK, MUTED, PAPER, legend, series_color
-from ccbench.plots.panels import panels
+from ccbench.plots.canvas import INK, MUTED, PAPER, series_color
+from ccbench.plots.panels import legend_beside, panels
 
 _AXES = ("← cyan · ARC x (°) · red →", "← blue · ARC y (°) · green →")
 _MARKERS = "osD^vP<X"
@@ -47,8 +47,7 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
         marker = _MARKERS[index % len(_MARKERS)]
         axes.scatter(*each.T, 36, series_color(index), marker, edgecolors=INK, lw=0.5, label=name)
     axes.use_sticky_edges = False
-    legend(axes)
-    axes.get_legend().set(loc="upper left", bbox_to_anchor=(1, 1))
+    legend_beside(axes)
     return figure
 
 

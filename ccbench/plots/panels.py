@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -47,26 +48,48 @@ def decile_panels(quantiles: Mapping[str, Array], across: int) -> Figure:
 def line_panels(
     lines: Mapping[str, Mapping[str, Curve]], labels: tuple[str, str], same_y: bool = False
 ) -> Figure:
-    """Named curves in each titled panel. The last panel holds the legend for all."""
+    """Named curves in each titled panel, with one legend for all."""
     figure, all_axes = panels(list(lines), labels, len(lines), same_y=same_y)
     for axes, curves in zip(all_axes, lines.values(), strict=True):
-        for index, (name, curve) in enumerate(curves.items()):
-            axes.plot(*curve, color=series_color(index), linewidth=1.6, label=name)
-    legend(all_axes[-1])
-    all_axes[-1].get_legend().set(loc="upper left", bbox_to_anchor=(1, 1))
+        _draw_lines(axes, curves, 1.6)
+    legend_beside(all_axes[-1])
+    return figure
+
+
+def averaged_lines(x: Array, lines: Mapping[str, Array], labels: tuple[str, str]) -> Figure:
+    """Named curves over the same x, under their average."""
+    figure, (axes,) = panels([""], labels, 1, (6.4, 3.4))
+    _draw_lines(axes, {name: (x, y) for name, y in lines.items()}, 1.0)
+    axes.plot(x, np.mean(list(lines.values()), axis=0), color=INK, linewidth=2.4, label="average")
+    legend_beside(axes)
     return figure
 
 
 def front_panels(
-    points: Mapping[str, Array], limits: Mapping[str, float], labels: tuple[str, str]
+    points: Mapping[str, Array], marks: Mapping[str, Mapping[str, float]], labels: tuple[str, str]
 ) -> Figure:
-    """In each panel, n x 2 points of a cost and a merit, their front, and a limit to the cost."""
+    """In each panel, n x 2 points of a cost and a merit, their front, and two named costs."""
     figure, all_axes = panels(list(points), labels, len(points), same_y=True)
     for axes, (title, tried) in zip(all_axes, points.items(), strict=True):
+        tried = tried[np.isfinite(tried).all(axis=1)]
         front = tried[pareto_front(tried * (1, -1))]
         axes.scatter(*tried.T, 30, series_color(0), edgecolors=PAPER, label="tried", zorder=3)
         axes.plot(*front.T, "o-", color=series_color(1), label="Pareto front", zorder=4)
-        axes.axvline(limits[title], color=MUTED, linestyle="--", linewidth=1, label="limit")
+        for (name, cost), dashes in zip(marks[title].items(), ("-", "--"), strict=True):
+            axes.axvline(cost, color=MUTED, linestyle=dashes, linewidth=1, label=name)
         axes.margins(0.1)
-    legend(all_axes[-1], "lower right")
+    legend_beside(all_axes[-1])
     return figure
+
+
+def legend_beside(axes: Axes) -> None:
+    """To the right of the axes, where it hides nothing."""
+    legend(axes, "upper left")
+    box = axes.get_legend()
+    assert box is not None
+    box.set_bbox_to_anchor((1, 1))
+
+
+def _draw_lines(axes: Axes, curves: Mapping[str, Curve], width: float) -> None:
+    for index, (name, curve) in enumerate(curves.items()):
+        axes.plot(*curve, color=series_color(index), linewidth=width, label=name)

@@ -1,0 +1,82 @@
+"""A data set, the training options, and the folder in which the studies share their runs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ccbench.board.card import Card
+from ccbench.data.dataset import Dataset
+from ccbench.methods.registry import supported_kinds
+from ccbench.studies.trained import Trained
+from ccbench.tables.groups import split_groups
+from ccbench.training.evaluate import evaluate
+from ccbench.training.examples import examples_of
+from ccbench.training.options import Options
+from ccbench.training.protocols import PROTOCOLS, Part, protocol_named
+from ccbench.training.recipes import RECIPES
+
+_VALIDATION_SHARE = 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """Trains through `evaluate`, which keeps each fold's model and never trains it twice.
+
+    Attributes:
+        cards: of the runs that were asked for since it was last cleared, by their folder.
+    """
+
+    dataset: Dataset
+    folder: Path
+    options: Options
+    cards: dict[Path, Card] = field(default_factory=dict)
+    _finished: dict[Path, tuple[Trained, Card]] = field(default_factory=dict, repr=False)
+
+    def trained(
+        self, estimator: str, kinds: Sequence[str] | None = None, **changes: Any
+    ) -> Trained:
+        """With these kinds or all that it supports, and with `changes` to the options."""
+        options = _heeded(estimator, replace(self.options, **changes))
+        place = self._place(estimator, options)
+        if place not in self._finished:
+            kinds = supported_kinds(estimator) if kinds is None else kinds
+            given: dict[str, Any] = options.given()
+            done = evaluate(estimator, self.dataset, place, uncertainty=kinds, **given)
+            self._finished[place] = Trained.of(done, options.device), done.results[0].card
+        trained, self.cards[place] = self._finished[place]
+        return trained
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The data set's own split or, without one, its folds."""
+        examples = examples_of([self.dataset])
+        return PROTOCOLS[protocol_named(None, examples)].parts(examples)
+
+    @cached_property
+    def validation(self) -> "Workspace":
+        """The first part's training images alone, with some of their scenes set aside to score."""
+        train = self.parts[0].train
+        (subset,) = train.datasets
+        assert subset.truth is not None
+        aside = split_groups(train.groups, _VALIDATION_SHARE, seed=0)
+        truth = subset.truth.with_column("split", np.where(aside, "test", "train"))
+        return replace(self, dataset=replace(subset, name=f"{subset.name}-validation", truth=truth))
+
+    def _place(self, estimator: str, options: Options) -> Path:
+        """Other data or options get another folder, so a short run never replaces a long one."""
+        words = replace(options, device="auto", seed=0, runs=None).words()
+        name = "_".join([self.dataset.name, estimator, *(word.lstrip("-") for word in words)])
+        return self.folder / "runs" / re.sub(r"[^\w.-]", "-", name)
+
+
+def _heeded(estimator: str, options: Options) -> Options:
+    """Without the options that only other estimators have a use for."""
+    particular = {name for recipe in RECIPES.values() for name in recipe.options}
+    unheeded = particular - set(RECIPES[estimator].options)
+    kept: dict[str, Any] = {k: v for k, v in options.given().items() if k not in unheeded}
+    return Options(**kept)
