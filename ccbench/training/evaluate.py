@@ -76,7 +76,7 @@ def evaluate(
     protocol = protocol_named(protocol, inputs.examples)
     parts = PROTOCOLS[protocol].parts(inputs.examples)
     learner = _with_unseen_start(learner, parts)
-    command = command_of("evaluate", learner, inputs, folder.name, "--protocol", protocol)
+    command = _command(method, inputs, uncertainty, folder, protocol, settings)
     folder.mkdir(parents=True, exist_ok=True)
     models, results = {}, []
     for number, seed in enumerate(settings.seeds):
@@ -108,11 +108,20 @@ def _as_it_is(
     (part,) = parts = PROTOCOLS[AS_IS].parts(inputs.examples)
     answers = Answers(inputs.examples.pool, options.seed)
     answers.add(methods, part.test, bool(seen_rows(methods[0].training, part.test).any()))
-    named = Learner(
-        methods[0].plain.name, methods[0].base, tuple(kinds or ()), bool(kinds), options
-    )
-    command = command_of("evaluate", named, inputs, folder.name, "--protocol", AS_IS)
+    command = _command(source, inputs, kinds, folder, AS_IS, options)
     return Evaluation(parts, {}, answers.write(folder, PROTOCOLS[AS_IS].label, command))
+
+
+def _command(
+    method: MethodSource,
+    inputs: Inputs,
+    kinds: Sequence[str] | None,
+    folder: Path,
+    protocol: str,
+    options: Options,
+) -> str:
+    words = ["-o", folder.resolve().name, "--protocol", protocol, *options.words()]
+    return command_of("evaluate", method, inputs, kinds, *words)
 
 
 def _with_unseen_start(learner: Learner, parts: Sequence[Part]) -> Learner:

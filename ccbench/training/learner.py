@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ccbench.data import hub
 from ccbench.errors import UserError
 from ccbench.methods.device import check_device
 from ccbench.methods.load import MethodSource, load_method, split_name
@@ -57,8 +58,7 @@ class Learner:
 
     @property
     def uses_torch(self) -> bool:
-        looped = self.recipe is not None and "steps" in self.recipe.options
-        return looped or any(stage.uses_torch for stage in self.stages)
+        return "steps" in _heeded(self.estimator) or any(stage.uses_torch for stage in self.stages)
 
     @property
     def default_kind(self) -> str | None:
@@ -79,22 +79,15 @@ def learner_of(method: MethodSource, kinds: Sequence[str] | None, options: Optio
     if isinstance(method, str | os.PathLike):
         method, kind = split_name(os.fspath(method))
         kinds = [kind, *(kinds or ())] if kind else kinds
-    if isinstance(method, str) and is_model_file(method):
-        if options.start:
-            raise UserError(f"{method} is already a model to start from. Leave out --from.")
-        estimator = read_model(Path(method).expanduser()).estimator
-        adapts = find(estimator).stages or (
-            estimator in RECIPES and "start" in RECIPES[estimator].options
-        )
-        method, options = estimator, replace(options, start=method) if adapts else options
-    if isinstance(method, str) and not _is_code(method):
+    if not isinstance(method, str) or _is_code(method):
+        return _own(method, kinds, options)
+    if not is_model_file(method):
         return _built_in(method, kinds, options)
-    loaded = load_method(method, options.device)
-    _refuse_unheeded(loaded.name, options, ())
-    chosen = _kinds(loaded.base, kinds, options)
-    return Learner(
-        loaded.name, loaded.base, chosen, kinds is not None, options, own=_own_source(method)
-    )
+    if options.start:
+        raise UserError(f"{method} is already a model to start from. Leave out --from.")
+    name = read_model(_model_path(method)).estimator
+    adapts = any("start" in _heeded(each) for each in find(name).stages or [name])
+    return _built_in(name, kinds, replace(options, start=method) if adapts else options)
 
 
 def is_model_file(text: str) -> bool:
@@ -104,15 +97,24 @@ def is_model_file(text: str) -> bool:
     return named and text not in ESTIMATORS and not _is_code(text)
 
 
+def _model_path(text: str) -> Path:
+    return hub.fetch_model(text) if hub.is_hub(text) else Path(text).expanduser()
+
+
 def _is_code(text: str) -> bool:
     return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
 
 
-def _own_source(method: Any) -> Any:
-    if not isinstance(method, str):
-        return method
-    file, _, name = method.rpartition(":")
-    return from_file(Path(file).expanduser(), name)
+def _own(method: Any, kinds: Sequence[str] | None, options: Options) -> Learner:
+    source, name = method, None
+    if isinstance(method, str):
+        file, _, name = (f"{method}:" if method.endswith(".py") else method).rpartition(":")
+        source = from_file(Path(file).expanduser(), name)
+    loaded = load_method(source, options.device)
+    name = name or loaded.name
+    _refuse_unheeded(name, options, ())
+    chosen = _kinds(loaded.base, kinds, options)
+    return Learner(name, loaded.base, chosen, kinds is not None, options, own=source)
 
 
 def _built_in(name: str, kinds: Sequence[str] | None, options: Options) -> Learner:
@@ -123,10 +125,16 @@ def _built_in(name: str, kinds: Sequence[str] | None, options: Options) -> Learn
         return Learner(name, name, (), False, options, stages=stages)
     if entry.learnt and name not in RECIPES:
         raise UserError(f"{name} cannot be trained. Use it with `ccbench predict`.")
-    heeded = RECIPES[name].options if entry.learnt else ()
-    _refuse_unheeded(name, options, heeded)
-    start = _start(name, options) if "start" in heeded else None
+    _refuse_unheeded(name, options, _heeded(name))
+    start = _start(name, options) if "start" in _heeded(name) else None
+    if start and RECIPES[name].unsupervised:  # Its labelled sets served only its old calibration.
+        photos = tuple(each for each in start.training if not len(each.fingerprints))
+        start = replace(start, training=photos)
     return Learner(name, name, chosen, kinds is not None, options, start)
+
+
+def _heeded(name: str) -> tuple[str, ...]:
+    return RECIPES[name].options if name in RECIPES else ()
 
 
 def _kinds(estimator: str, kinds: Sequence[str] | None, options: Options) -> tuple[str, ...]:
@@ -150,7 +158,7 @@ def _start(name: str, options: Options) -> Model | None:
         anew = options.from_scratch or options.paper or options.imagenet or options.size
         file = shipped_file(name, options.domain)
         return None if anew or not file.exists() else read_model(file)
-    path = Path(options.start).expanduser()
+    path = _model_path(os.fspath(options.start))
     if str(options.start) in ESTIMATORS:
         path = shipped_file(str(options.start), options.domain)
     elif path.is_dir():

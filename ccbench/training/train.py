@@ -57,11 +57,12 @@ def train(
     paths = [first.with_stem(f"{first.stem}-run{k + 1}") if k else first for k in range(len(seeds))]
     for path in paths:
         _check_output(path)
+    words = Options(**options).words()
+    command = command_of("train", method, inputs, uncertainty, "-o", first.name, *words)
     models = {}
     with _processes(learner) as leader, device_memory():
         for path, seed in zip(paths, seeds, strict=True):
             model = _model(learner.seeded(seed), inputs, _checkpoints(path))
-            command = command_of("train", learner, inputs, first.name)
             models[path] = replace(model, notes={**model.notes, "command": command})
             if leader:
                 write_model(models[path], path)
@@ -72,11 +73,14 @@ def train(
     return models
 
 
-def command_of(verb: str, learner: Learner, inputs: Inputs, output: str, *more: str) -> str:
+def command_of(
+    verb: str, method: MethodSource, inputs: Inputs, kinds: Sequence[str] | None, *options: str
+) -> str:
     """The command that does the same, with folders and files by name alone."""
-    kinds = ["--uncertainty", ",".join(learner.kinds) or "none"] if learner.asked else []
-    words = [verb, learner.name, *inputs.names, "-o", output, *more, *kinds]
-    return shlex.join(["ccbench", *words, *learner.options.words()])
+    is_text = isinstance(method, str | PathLike)
+    name = Path(str(method)).name if is_text else getattr(method, "__name__", type(method).__name__)
+    named = [] if kinds is None else ["--uncertainty", ",".join(kinds) or "none"]
+    return shlex.join(["ccbench", verb, name, *inputs.names, *options, *named])
 
 
 def _model(learner: Learner, inputs: Inputs, checkpoints: Path) -> Model:
