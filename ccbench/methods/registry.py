@@ -51,6 +51,14 @@ def _cascade(rule: str, first: str, second: str, when: str) -> Entry:
 
 
 ESTIMATORS: dict[str, Entry] = {
+    "chroma-density": Entry(
+        "estimators.chroma_density.estimator:ChromaDensity",
+        "A density over the light, for any camera and for photos",
+        kinds=(),
+        domains=BOTH,
+        network=True,
+        own_uncertainty=True,
+    ),
     "gray-world": _classical("GRAY_WORLD", "The mean colour"),
     "white-point": _classical("WHITE_POINT", "Each channel's maximum"),
     "shades-of-gray": _classical("SHADES_OF_GRAY", "Each channel's 4-norm"),

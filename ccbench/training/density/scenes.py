@@ -27,6 +27,7 @@ class Variety:
         mixing: the spread of the cross-talk between a made-up camera's channels.
         contrast: the spread of the logarithm of a power on the balanced scene.
         relit: the share of scenes that move to another training light.
+        softened: the share that is interpolated, as a user's averaged thumbnail would be.
         no_matrix: the share whose camera's white is withheld.
     """
 
@@ -34,11 +35,14 @@ class Variety:
     mixing: float = 0.02
     contrast: float = 0.07
     relit: float = 0.2
+    softened: float = 0.15
     no_matrix: float = 0.25
 
 
 ANY_CAMERA = Variety()
-OWN_CAMERA = Variety(white=(0.02, 0.006), mixing=0.005, contrast=0.04, relit=0.1, no_matrix=0.06)
+OWN_CAMERA = Variety(
+    white=(0.02, 0.006), mixing=0.005, contrast=0.04, relit=0.1, softened=0.06, no_matrix=0.06
+)
 
 
 @dataclass(frozen=True, eq=False)
