@@ -1,8 +1,10 @@
 """Scoring, beside what pandas needs merely to read the same files."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy import stats
 
 import ccbench
 from benchmarks.harness import Comparison, peak_megabytes, seconds
+from ccbench.data.dataset import open_dataset
 from ccbench.scoring.bootstrap import replicates
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.measures import MEASURES
@@ -44,9 +47,15 @@ def run(work: Path, data: Path) -> Iterator[Comparison]:
         theirs=seconds(lambda: quietly(sys.executable, "-c", "import pandas")),
     )
     yield from resampling(work)
+    yield pixel_wise(work, data / "mimo/lab")
+    home = {"CCBENCH_HOME": str(work / "home"), "CCBENCH_DATABASE_URL": ""}
+    quietly(*COMMAND, "benchmark", "add", "mine", real[0], "--open", **home)
+    quietly(*COMMAND, "submit", "mine", real[1], "--team", "t", "--method", "m", **home)
     yield Comparison(
         "imports of torch or gradio by `--help`, `score` and `board`",
-        sum(map(heavy_imports, (["--help"], ["score", *real], ["board", "--help"]))),
+        sum(
+            heavy_imports(line, home) for line in (["--help"], ["score", *real], ["board", "mine"])
+        ),
         unit="modules",
         target="0",
     )
@@ -69,6 +78,27 @@ def resampling(work: Path) -> Iterator[Comparison]:
         seconds(lambda: standings(MEASURES["recovery.mean"], means.tolist(), resampled)),
         reference="scipy.stats.rankdata and quantiles",
         theirs=seconds(lambda: np.quantile(stats.rankdata(resampled, axis=0), (0.025, 0.975), 1)),
+    )
+
+
+def pixel_wise(work: Path, folder: Path) -> Comparison:
+    truth, file = open_dataset(folder).truth, work / "maps.npz"
+    maps = {image: truth.maps(image) for image in truth.ids[:20]}
+    truth = replace(truth.take(np.arange(20)), maps=maps.get)
+    np.savez(file, **{image: lights[::-1] + np.float32(9) for image, lights in maps.items()})
+
+    def plainly() -> None:
+        for image, guess in np.load(file).items():
+            valid = maps[image].any(axis=-1)
+            true, guess = maps[image][valid].astype(float), guess[valid].astype(float)
+            for a, b in ((true, guess), (true / guess, np.ones(3))):
+                np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1)).mean()
+
+    return Comparison(
+        "score 20 of MIMO's light maps, checked",
+        seconds(lambda: ccbench.score(truth, file), repeats=3),
+        reference="both errors in plain NumPy, unchecked",
+        theirs=seconds(plainly, repeats=3),
     )
 
 
@@ -103,11 +133,12 @@ def write_files(work: Path, rows: int) -> tuple[Path, Path]:
     return truth, predictions
 
 
-def quietly(*command: object) -> str:
+def quietly(*command: object, **variables: str) -> str:
     """Run a command, and return its standard error."""
-    return subprocess.run(map(str, command), check=True, capture_output=True, text=True).stderr
+    line, environment = list(map(str, command)), os.environ | variables
+    return subprocess.run(line, env=environment, check=True, capture_output=True, text=True).stderr
 
 
-def heavy_imports(arguments: list[object]) -> int:
-    log = quietly(sys.executable, "-X", "importtime", "-m", "ccbench", *arguments)
+def heavy_imports(arguments: list[object], home: dict[str, str]) -> int:
+    log = quietly(sys.executable, "-X", "importtime", "-m", "ccbench", *arguments, **home)
     return sum(line.split("|")[-1].strip() in ("torch", "gradio") for line in log.splitlines())

@@ -19,11 +19,12 @@ from ccbench.tables.wording import counted, examples
 # Refusing black only where it is scored would tell a visitor where held-out truth is valid.
 BLACK_ERROR = 90.0
 _BLOCK_PIXELS = 16_384
+_SAMPLE_STEP = 17
 
 
 @dataclass(frozen=True, eq=False)
 class MapErrors:
-    """Means over the valid pixels of one image."""
+    """Means over the valid pixels of one image. `light`, for plots, is of a sample of them."""
 
     recovery: float
     reproduction: float
@@ -98,7 +99,7 @@ def map_errors(truth: Array, prediction: MapPrediction) -> MapErrors:
         lit = has_positive_sum(estimate)
         recovery += np.where(lit, angle(true, estimate), BLACK_ERROR).sum()
         reproduction += np.where(lit, reproduction_angle(true, estimate), BLACK_ERROR).sum()
-        light += np.broadcast_to(unit(estimate), true.shape).sum(axis=0)
+        light += unit(np.broadcast_to(estimate, true.shape)[::_SAMPLE_STEP]).sum(axis=0)
         if prediction.uncertainty is not None:
             spread = _pixels(prediction.uncertainty[..., None], size, rows, kept) / count
             uncertainty += np.broadcast_to(spread, (len(kept), 1)).sum()
@@ -107,7 +108,7 @@ def map_errors(truth: Array, prediction: MapPrediction) -> MapErrors:
         low, high = prediction.uncertainty.min(), prediction.uncertainty.max()
         uncertainty = min(max(uncertainty, float(low)), float(high))
     given = None if prediction.uncertainty is None else uncertainty
-    return MapErrors(recovery / count, reproduction / count, light / count, given)
+    return MapErrors(recovery / count, reproduction / count, unit(light), given)
 
 
 def enlarged(values: Array, size: tuple[int, ...], rows: slice = slice(None)) -> Array:

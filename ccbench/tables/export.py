@@ -71,7 +71,7 @@ def write_table(
     rows = list(rows)
 
     def shown(cell: Cell, column: Column) -> str:
-        text = escape(_CONTROL.sub(" ", _text(cell, column.decimals, DASH)))
+        text = escape(one_line(_text(cell, column.decimals, DASH)))
         return bold.format(text) if isinstance(cell, Bold) else text
 
     spanned = format == "latex" and any(column.group for column in heads)
@@ -87,7 +87,12 @@ def write_table(
     return "\n".join(text) + "\n"
 
 
-def guarded(text: str) -> str:
+def one_line(text: str) -> str:
+    """With spaces for control characters, which could move a cursor or turn the text around."""
+    return _CONTROL.sub(" ", text)
+
+
+def _guarded(text: str) -> str:
     """Behind an apostrophe, if a spreadsheet would run it as a formula."""
     return "'" + text if _FORMULA.match(text) else text
 
@@ -112,7 +117,7 @@ def _text(cell: Cell, decimals: int | None, missing: str) -> str:
 def _csv(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:
     def shown(cell: Cell, column: Column) -> str:
         text = _text(cell, column.decimals, "")
-        return guarded(_CONTROL.sub(" ", text)) if isinstance(_value(cell), str) else text
+        return _guarded(one_line(text)) if isinstance(_value(cell), str) else text
 
     stream = io.StringIO()
     plain = csv.writer(stream, lineterminator="\n")

@@ -36,7 +36,7 @@ def match(
         refuse_repeats(ids, place)
 
     train = truth.in_split("train")
-    missing, surplus = truth.ids[(found < 0) & ~train].tolist(), np.flatnonzero(rows < 0)
+    missing, surplus = sorted(truth.ids[(found < 0) & ~train]), np.flatnonzero(rows < 0)
     if missing or len(surplus):
         extra = [ids[row] for row in surplus]
         start = place(surplus[0]) if extra else name
@@ -51,7 +51,7 @@ def _mismatch(truth: Truth, given: Array, missing: list[str], surplus: list[str]
     if surplus:
         faults.append(f"{counted(len(surplus), 'surplus id')} ({examples(surplus)})")
     if missing:
-        faults.append(f"{counted(len(missing), 'missing id')} ({examples(sorted(missing))})")
+        faults.append(f"{counted(len(missing), 'missing id')} ({examples(missing)})")
     hint = _spelling(missing, surplus) or (not surplus and _part_that_fits(truth, given)) or ""
     if not hint and not given.any():
         hint = "No id fits, so the file may be for another split or benchmark. "

@@ -33,17 +33,19 @@ def read_predictions(source: Source, truth: Truth | None = None) -> Predictions:
     columns = light_columns(table) if truth is None else columns_of(truth.lights)
     table.require(["image", *columns])
     if truth is None:
-        ids, notices = read_ids(table), list[str]()
+        ids, order, notices = read_ids(table), np.arange(len(table)), list[str]()
     else:
         rows, notices = match(table.name, table.keys().tolist(), truth, table.place)
-        ids, table = truth.scored().ids, table.take(rows)
+        # Checked in the file's order, so that the first refusal tells nothing of the truth's.
+        kept, order = np.unique(rows, return_inverse=True)
+        ids, table = truth.scored().ids, table.take(kept)
     lights = read_lights(table, columns)
     uncertainty = _uncertainty(table)
 
     negative = np.flatnonzero((lights < 0).reshape(len(ids), -1).any(axis=1))
     if len(negative):
         notices.append(
-            f"{table.place(negative[table.lines[negative].argmin()])}: a channel is negative "
+            f"{table.place(negative[0])}: a channel is negative "
             f"({counted(len(negative), 'row')} in all). Such estimates are scored as they stand."
         )
     used = {"image", *columns, *(() if uncertainty is None else ("uncertainty",))}
@@ -52,7 +54,8 @@ def read_predictions(source: Source, truth: Truth | None = None) -> Predictions:
         notices.append(
             f"{table.name}: ignored {counted(len(unused), 'column')} ({examples(unused)}).{hint}"
         )
-    return Predictions(ids, lights, uncertainty, tuple(notices))
+    spread = None if uncertainty is None else uncertainty[order]
+    return Predictions(ids, lights[order], spread, tuple(notices))
 
 
 def _uncertainty(table: Table) -> Array | None:

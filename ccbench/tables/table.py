@@ -8,7 +8,7 @@ import numpy as np
 
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
-from ccbench.tables.export import unguarded
+from ccbench.tables.export import one_line, unguarded
 from ccbench.tables.header import Layout
 from ccbench.tables.limits import MAX_ID_LENGTH
 from ccbench.tables.wording import counted, quoted
@@ -57,10 +57,11 @@ class Table:
             raise UserError(f"{self.place(rows[0], column)}: {cause}{more}. {remedy}")
 
     def text(self, column: str) -> Array:
-        """A column as stripped strings."""
+        """A column as stripped strings, which the writer of tables gives back unchanged."""
         cells = list(map(str.strip, map(str, self.columns[column].tolist())))
-        if "'" in "".join(cells):
-            cells = [unguarded(cell) for cell in cells]
+        joined = "".join(cells)
+        if "'" in joined or not joined.isprintable():
+            cells = [unguarded(one_line(cell).strip(" \ufeff")) for cell in cells]
         return np.array(cells, dtype=object)
 
     def keys(self) -> Array:

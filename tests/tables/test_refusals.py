@@ -133,3 +133,7 @@ def test_a_mismatch_carries_the_ids_of_the_file():
     with pytest.raises(IdMismatch) as caught:
         read_predictions(File("p.csv", rows(["x/p.png", "q"]).encode()), SPLIT)
     assert caught.value.ids == {"p", "q"}
+
+
+def test_the_first_fault_is_the_files_first_whatever_the_order_of_the_truth():
+    assert "line 2, column 'r': 'x'" in refusal(HEADER + "007,x,1,1\nb,y,1,1\na,z,1,1")

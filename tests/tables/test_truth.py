@@ -105,3 +105,8 @@ def test_cameras(real_data):
     assert all(np.array_equal(again[name], matrix) for name, matrix in cameras.items())
     with pytest.raises(UserError, match="line 2: the matrix cannot be inverted"):
         read_cameras(file(write_cameras({"flat": np.ones((3, 3))})))
+
+
+def test_control_characters_cannot_make_two_values_of_one():
+    truth = read_truth(file('image,r,g,b,room\n"a\tb",1,1,1,hall\0\0\nc,1,2,1,hall'))
+    assert (truth.ids[0], set(truth.columns["room"])) == ("a b", {"hall"})

@@ -81,7 +81,7 @@ class _Shot:
                 f"{file}: this mixture map is missing. Make the maps with the data set's own "
                 "script, 1_make_mixture_map.py."
             )
-        if stored.ndim != 3 or stored.shape[2] != len(self.lights):
+        if stored.ndim != 3 or stored.shape[2] != len(self.lights) or not stored.size:
             raise UserError(
                 f"{file}: the shape is {stored.shape}, not height x width x {len(self.lights)}. "
                 "Make the map again."
