@@ -1,10 +1,16 @@
 """Timing helpers. Each benchmark module has a `run(work, data)` that yields `Comparison`s."""
 
-import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+_WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -30,10 +36,9 @@ def seconds(job: Callable[[], object], repeats: int = 5) -> float:
 
 
 def peak_megabytes(command: Sequence[object]) -> float:
-    """The peak resident memory of a command, on Linux."""
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_maxrss / 1024
+    """The peak resident memory of a command, on Linux.
+
+    A child inherits its parent's peak, so a small process starts the command and reports on it.
+    """
+    words = [sys.executable, "-S", "-c", _WATCHER, *map(str, command)]
+    return int(subprocess.check_output(words)) / 1024

@@ -23,7 +23,7 @@ _LEVELS = 9
 
 
 class _Look(NamedTuple):
-    """`spread`: how much wider chroma ranges than on a sensor. `floor`: the darkest level heeded."""
+    """`spread`: how much wider chroma ranges than on a sensor. `floor`: the darkest level."""
 
     spread: float
     floor: float

@@ -17,7 +17,7 @@ _PRIOR_IMAGES = 20
 
 @torch.no_grad()
 def factors(network: DensityNetwork, batches: Iterable[tuple[Tensor, ...]], before: Array) -> Array:
-    """From batches of planes, `known`, lights, and the whites that lead back to the camera's RGB."""
+    """From batches of planes, `known`, lights, and the whites that give the camera's RGB."""
     expected, errors = [], []
     for planes, known, lights, whites in batches:
         posterior = network(planes, known).times(whites)

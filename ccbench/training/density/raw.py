@@ -28,6 +28,8 @@ from ccbench.training.recipes import Job
 _SEVERAL_CAMERAS = 3
 _NEW_CAMERA = Variety(white=(0.06, 0.04), mixing=0.04)
 """Held-out images of the training cameras, so varied, stand for a camera that was never seen."""
+_NEW_SCENES = 1.15
+"""Such a camera also shows other kinds of scene, and errs by this much more than the stand-in."""
 
 
 def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
@@ -44,6 +46,7 @@ def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     loss = partial(density_loss, "raw")
     fit(network, partial(scenes.batch, count=batch, variety=variety), loss, plan, run)
     calibration = model.calibration.copy()
+    calibration[Acquaintance.TRAINED_ON] = calibration[Acquaintance.MATRIX]
     if len(job.held_out):
         calibration = _calibration(job, network, cameras, calibration)
     return ChromaDensity(network, cameras, calibration)
@@ -63,4 +66,6 @@ def _calibration(job: Job, network: DensityNetwork, cameras: Cameras, before: Ar
                 planes, lights = as_other_cameras(generator, planes, lights, known, _NEW_CAMERA)
             yield planes, known.to(lights), lights, whites[rows]
 
-    return np.array([factors(network, batches(each), before[each]) for each in Acquaintance])
+    calibration = np.array([factors(network, batches(each), before[each]) for each in Acquaintance])
+    calibration[: Acquaintance.TRAINED_ON, 0] *= _NEW_SCENES
+    return calibration
