@@ -23,7 +23,7 @@ def landscapes(points: Array, step: float, values: Mapping[str, Array], label: s
     for axes, each in zip(all_axes, values.values(), strict=True):
         cells, extent = _cells(points, step, each[:, None])
         shown = axes.imshow(
-            cells[..., 0], "viridis", vmin=0, vmax=top, origin="lower", extent=extent
+            cells[..., 0], "viridis", vmin=0, vmax=top, origin="lower", extent=extent, zorder=2
         )
         _mark_grey(axes, PAPER)
     bar = figure.colorbar(shown, ax=all_axes, shrink=0.7 if len(values) <= 2 else 0.4)
@@ -41,11 +41,13 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
         [colors / colors.max(axis=1, keepdims=True), np.full(len(points), 0.3)]
     )
     cells, extent = _cells(points, step, colors)
-    axes.imshow(np.nan_to_num(cells), origin="lower", extent=extent)
+    axes.imshow(np.nan_to_num(cells), origin="lower", extent=extent, zorder=2)
     _mark_grey(axes, INK)
     for index, (name, each) in enumerate(chosen.items()):
         marker = _MARKERS[index % len(_MARKERS)]
-        axes.scatter(*each.T, 36, series_color(index), marker, edgecolors=INK, lw=0.5, label=name)
+        axes.scatter(
+            *each.T, 36, series_color(index), marker, edgecolors=INK, lw=0.5, label=name, zorder=3
+        )
     axes.use_sticky_edges = False
     legend_beside(axes)
     return figure
@@ -64,4 +66,4 @@ def _cells(
 
 
 def _mark_grey(axes: Axes, color: str) -> None:
-    axes.plot(0, 0, marker="+", color=color, markersize=8)
+    axes.plot(0, 0, marker="+", color=color, markersize=8, zorder=3)

@@ -40,7 +40,8 @@ class Outcome:
             return None, None, None
         pair = self.replicates[key], other.replicates[key]
         comparison = compare(MEASURES[key], (ours, theirs), pair)
-        return comparison.difference, *(comparison.interval or (None, None))
+        low, high = comparison.interval or (None, None)
+        return comparison.difference, low, high
 
 
 def average(values: Sequence[float | None]) -> float | None:

@@ -11,7 +11,7 @@ from ccbench.scoring.uncertainty import FEWEST_TO_BIN
 from ccbench.studies.report import Finding, Picture, Table
 from ccbench.studies.uncertainty.grids import every_pair
 from ccbench.studies.workspace import Workspace
-from ccbench.tables.export import Column
+from ccbench.tables.export import Cell, Column
 
 _FIGURE_3 = [
     f"{name}{form}"
@@ -30,7 +30,7 @@ def study(workspace: Workspace) -> Iterator[Finding]:
     others = [method for method in bins if method not in _FIGURE_3]
     yield from _boxes("deciles", "Three estimators by five uncertainties", bins, _FIGURE_3, 5)
     yield from _boxes("other-deciles", "The other methods", bins, others, 4)
-    rows = [
+    rows: list[list[Cell]] = [
         [method, place, *astuple(decile)]
         for method, boxes in bins.items()
         for place, decile in enumerate(boxes, start=1)
@@ -39,7 +39,7 @@ def study(workspace: Workspace) -> Iterator[Finding]:
         "From the first run, surest first. A method has no boxes if its uncertainty is constant, "
         f"or if under {FEWEST_TO_BIN} images are scored."
     )
-    columns = ["Method", "Decile", "Images", *(Column(label, 2) for label in _DEGREES)]
+    columns = [*map(Column, ("Method", "Decile", "Images")), *(Column(k, 2) for k in _DEGREES)]
     yield Table("boxes", "The boxes, in degrees", columns, rows, [note])
 
 

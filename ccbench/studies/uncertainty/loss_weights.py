@@ -56,7 +56,7 @@ def study(workspace: Workspace) -> Iterator[Finding]:
         best = choose(tried, plain[name])
         rows.append([name, plain[name], OURS, *(best.cells if best else [None] * len(_COLUMNS))])
         rows.append([name, plain[name], PAPER, *tried[_GRID.index(_PUBLISHED)].cells])
-    columns = ["Estimator", Column("Plain median", 2), "Weights", *_COLUMNS]
+    columns = ("Estimator", Column("Plain median", 2), "Weights", *_COLUMNS)
     yield Table("choice", "The choice", columns, rows, _notes(workspace))
     every = [[name, *trial.cells] for name, tried in trials.items() for trial in tried]
     yield Table("trials", "Every trial", ["Estimator", *_COLUMNS], every)
@@ -88,10 +88,11 @@ def _trial(validation: Workspace, name: str, weights: LossWeights) -> Trial:
 
 def _notes(workspace: Workspace) -> list[str]:
     (part,) = workspace.validation.parts
+    first = f" of {workspace.parts[0].name}" if len(workspace.parts) > 1 else ""
     return [
         "Our weights have the highest PCC within 10% of the plain estimator's median error; a dash "
-        "means that none stayed within it. The paper chose its weights in that way, on FC4.",
-        f"Both are measured here, within the training images of {workspace.parts[0].name!r}: "
-        f"{len(part.train):,} to train on and {len(part.test):,} to score. The other studies keep "
-        "the paper's weights, unless --l1-weight and --correlation-weight are given.",
+        "means that no trial has a PCC there. The paper chose its weights in that way, on FC4.",
+        f"Both are measured here, within the training images{first}: {len(part.train):,} to train "
+        f"on and {len(part.test):,} to score. The other studies keep the paper's weights, unless "
+        "--l1-weight and --correlation-weight are given.",
     ]

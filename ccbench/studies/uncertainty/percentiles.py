@@ -41,8 +41,8 @@ def study(workspace: Workspace) -> Iterator[Finding]:
         for name, merit in merits.items()
     ]
     places = (f"At {place}" for place in (PERCENTILES[0], "the best", PERCENTILES[-1]))
-    columns = ["Estimator", "Best", *(Column(place, 3) for place in places), "Chosen"]
-    yield Table("best", _MERIT, columns, rows, [_NOTE])
+    columns = [Column("Estimator"), Column("Best"), *(Column(at, 3) for at in places)]
+    yield Table("best", _MERIT, [*columns, "Chosen"], rows, [_NOTE])
     curves = np.column_stack([PERCENTILES, *merits.values()]).tolist()
     heads = [Column("Percentile", 0), *(Column(name, 3) for name in merits)]
     yield Table("curves", "The curves", heads, curves)

@@ -13,7 +13,7 @@ from ccbench.studies.report import Finding, Picture, Table
 from ccbench.studies.trained import Fold
 from ccbench.studies.uncertainty.published import ESTIMATORS
 from ccbench.studies.workspace import Workspace
-from ccbench.tables.export import Column
+from ccbench.tables.export import Cell, Column
 from ccbench.uncertainty.agreement import correlations
 from ccbench.uncertainty.aleatoric import FORMS, PERTURBATIONS, STEP, Aleatoric, landscape
 
@@ -54,7 +54,7 @@ def _merits(fold: Fold) -> Array:
 
 def _chosen(workspace: Workspace) -> Iterator[Finding]:
     casts: dict[str, Array] = {}
-    rows = []
+    rows: list[list[Cell]] = []
     for name in ESTIMATORS:
         folds = workspace.trained(name).folds
         kinds = [cast(Aleatoric, uncertainty_of(fold.model, "aleatoric").kind) for fold in folds]
@@ -65,5 +65,5 @@ def _chosen(workspace: Workspace) -> Iterator[Finding]:
         ]
     title = "The cast that each model chose"
     yield Picture("chosen", title, chosen_points(PERTURBATIONS, STEP, casts))
-    columns = ["Estimator", "Part", "Form", *_PLACE, Column("From grey", 1)]
+    columns = [*map(Column, ("Estimator", "Part", "Form")), *_PLACE, Column("From grey", 1)]
     yield Table("chosen", f"{title}, in degrees", columns, rows, [_CHOSEN_NOTE])

@@ -21,7 +21,7 @@ STATISTICS = ("mean", "median", "std", "q95", "max")
 # From an estimator to a kind to its figures by the keys of the measures.
 Results = Mapping[str, Mapping[str, Mapping[str, float | None]]]
 
-_ = None
+_: None = None
 
 
 def _row(
