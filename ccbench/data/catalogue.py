@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-_LARGEST_TRUTH_FILE = 1 << 20
+_LARGEST_TRUTH_FILE = 4 << 20
+_NOTE = "SOURCE.txt"
 
 
 @dataclass(frozen=True)
@@ -132,9 +133,27 @@ def sha256_of(path: Path) -> str:
 
 
 def publication_of(truth_file: Path) -> Publication | None:
-    """The entry of which this file is the very download."""
+    """The entry of which this file is the very download, or the unchanged prepared form."""
     if truth_file.stat().st_size > _LARGEST_TRUTH_FILE:
         return None
-    digest = sha256_of(truth_file)
-    known = {entry.download.sha256: entry for entry in CATALOGUE.values() if entry.download}
-    return known.get(digest)
+    digest, note = sha256_of(truth_file), truth_file.with_name(_NOTE)
+    noted = note.read_text("utf-8", "replace").splitlines() if note.is_file() else []
+    for entry in CATALOGUE.values():
+        downloaded = entry.download and entry.download.sha256 == digest
+        if downloaded or _note_line(entry, digest) in noted:
+            return entry
+    return None
+
+
+def note_source(truth_file: Path, publication: Publication) -> None:
+    """Let the credit, and the fact that the truth is public, travel with a prepared folder."""
+    lines = (
+        publication.description,
+        publication.page,
+        _note_line(publication, sha256_of(truth_file)),
+    )
+    truth_file.with_name(_NOTE).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _note_line(publication: Publication, digest: str) -> str:
+    return f"The truth with SHA-256 {digest} is that of {publication.name}."

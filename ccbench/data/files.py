@@ -54,7 +54,7 @@ def images_in(
     """A folder's images by id. Folders inside it count only where they tell two images apart."""
     paths = [path for path in descendants(folder, depth) if path.suffix.lower() in suffixes]
     names = image_paths([path.relative_to(folder).as_posix() for path in paths])
-    tails = (known_id(name, labelled) for name in names)
+    tails = (known_id(f"{folder.name}/{name}", labelled) for name in names)
     choices = zip(tails, own_ids(names), strict=True)
     ids = (tail if tail in labelled else own for tail, own in choices)
     return by_id(zip(ids, paths, strict=True))

@@ -1,7 +1,16 @@
-"""Progress bars, on standard error where that is a terminal."""
+"""Long jobs, with a progress bar on standard error where that is a terminal."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import DownloadColumn, MofNCompleteColumn, Progress
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_MOST_THREADS = 4  # Each holds a full-size image.
 
 
 def progress_bar(in_bytes: bool = False) -> Progress:
@@ -9,3 +18,13 @@ def progress_bar(in_bytes: bool = False) -> Progress:
     amount = DownloadColumn() if in_bytes else MofNCompleteColumn()
     columns = (*Progress.get_default_columns(), amount)
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def for_each(job: Callable[[_Item], _Result], items: Sequence[_Item], doing: str) -> list[_Result]:
+    """Each item's result, worked out on several cores. The first failure stops the rest."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with progress_bar() as bar, ThreadPoolExecutor(threads) as pool:
+        try:
+            return list(bar.track(pool.map(job, items), len(items), description=doing))
+        finally:
+            pool.shutdown(cancel_futures=True)

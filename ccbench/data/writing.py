@@ -47,13 +47,13 @@ def png_of(pixels: Array) -> bytes:
     return cv2.imencode(".png", counts[..., ::-1])[1].tobytes()
 
 
-def write_image(folder: Path, id_: str, png: bytes) -> None:
-    images = (folder / "images").resolve()
-    path = (images / f"{id_}.png").resolve()
-    if not path.is_relative_to(images):
+def file_for(folder: Path, id_: str, suffix: str) -> Path:
+    """Where an id's file goes. The folder is made."""
+    path = (folder / f"{id_}{suffix}").resolve()
+    if not path.is_relative_to(folder.resolve()):
         raise UserError(f"The id {quoted(id_)} cannot name a file. Rename the image.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(png)
+    return path
 
 
 def write_tables(folder: Path, truth: Truth | None, matrices: Mapping[str, Array]) -> None:

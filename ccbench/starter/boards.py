@@ -15,7 +15,6 @@ from ccbench.board.rules import Rules
 
 logger = logging.getLogger(__name__)
 
-OPEN_SEED = "open to all"
 _RENDERED = "Its still lifes are rendered from spectra, not photographed."
 
 
@@ -23,6 +22,7 @@ _RENDERED = "Its still lifes are rendered from spectra, not photographed."
 class _Starter:
     splits: dict[str, int]
     description: str
+    mixed: bool = False
 
     @property
     def held_out(self) -> bool:
@@ -37,6 +37,11 @@ _STARTERS = {
     "starter-open": _Starter(
         {"train": 60, "test": 240},
         f"An open board, which shows every image's error. {_RENDERED}",
+    ),
+    "starter-mixed": _Starter(
+        {"train": 20, "test": 40},
+        f"A window and a lamp light each scene, and each pixel's light is scored. {_RENDERED}",
+        mixed=True,
     ),
 }
 
@@ -71,8 +76,8 @@ def _add(board: Board, name: str, work: Path) -> None:
     from ccbench.starter.scenes import rendered_dataset
 
     starter = _STARTERS[name]
-    seed = board.secret("starter seed") if starter.held_out else OPEN_SEED
-    dataset = rendered_dataset(name, seed, starter.splits, work / "scenes")
+    seed = board.secret("starter seed") if starter.held_out else name
+    dataset = rendered_dataset(name, seed, starter.splits, starter.mixed, work / "scenes")
     entries = run_baselines(dataset, work / "entries")
     rules = Rules(held_out=starter.held_out, description=starter.description)
     add_benchmark(board, name, dataset, rules, images=True, entries=entries)

@@ -40,7 +40,7 @@ def _write(name: str, path: Path) -> PIL.Image.Image:
     balanced *= _MIDDLE_GREY / np.median(balanced[::8, ::8, 1])
     picture = PIL.Image.fromarray(develop(balanced, camera_matrix(), np.dtype(np.uint8)))
     if path.suffix == ".dng":
-        _write_dng(path, shot.counts, balance)
+        write_dng(path, shot.counts, balance)
     else:
         picture.save(path, quality=94, subsampling=0)
     return picture
@@ -71,7 +71,7 @@ def _scikit_learn_image(name: str) -> Path:
     return Path(package.origin).parent / "datasets" / "images" / f"{name}.jpg"
 
 
-def _write_dng(path: Path, counts: Array, balance: Array) -> None:
+def write_dng(path: Path, counts: Array, balance: Array) -> None:
     """A linear DNG: three samples a pixel, with the camera's matrix and its as-shot balance."""
 
     def fractions(values: Array) -> list[int]:
