@@ -14,6 +14,7 @@ from ccbench.methods.registry import ESTIMATORS, find, imported, kind_class, shi
 from ccbench.uncertainty.base import Uncertainty, WithUncertainty
 from ccbench.uncertainty.calibration import Calibration
 from ccbench.uncertainty.cascade import Cascade, Stage
+from ccbench.uncertainty.photos import CalibratedOnRaw
 
 _GENERAL = "gray-world"
 """The shipped model whose lights and perturbation serve an estimator that has none."""
@@ -28,7 +29,8 @@ def assemble(model: Model, kind: str | None, device: str, own: Estimator | None 
     learnt = own is None and find(model.estimator).learnt
     if kind is None:
         return Variant(plain, plain, model.training, learnt).without_uncertainty()
-    return Variant(_with_kind(bare, model, kind, device), plain, model.training, learnt)
+    whole = _in_any_domain(_with_kind(bare, model, kind, device), model)
+    return Variant(whole, plain, model.training, learnt)
 
 
 def uncertainty_of(model: Model, kind: str) -> Uncertainty:
@@ -68,6 +70,10 @@ def _with_kind(bare: Estimator, model: Model, kind: str, device: str) -> Estimat
     return _through_camera(WithUncertainty(bare, uncertainty), model)
 
 
+def _in_any_domain(estimator: Estimator, model: Model) -> Estimator:
+    return CalibratedOnRaw(estimator) if model.domain == "raw" else estimator
+
+
 def _through_camera(estimator: Estimator, model: Model) -> Estimator:
     return estimator if model.camera is None else ThroughCamera(estimator, model.camera)
 
@@ -81,7 +87,9 @@ def _cascade(model: Model, device: str) -> Variant:
         raise ValueError("its first stage is not calibrated")
     rule = imported(entry.target)
     first, second = (_stage(stage, device) for stage in model.stages)
-    cascade = Cascade(first, second, rule, rule.threshold(calibration))
+    cascade = _in_any_domain(
+        Cascade(first, second, rule, rule.threshold(calibration)), model.stages[0]
+    )
     return Variant(cascade, cascade, sum((stage.training for stage in model.stages), ()))
 
 

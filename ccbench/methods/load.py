@@ -49,7 +49,7 @@ def load_method(
     if file.endswith(".py"):
         return _own(from_file(Path(file).expanduser(), name), name, kind)
     path = Path(text).expanduser()
-    if not (os.path.lexists(path) or path.suffix or len(path.parts) > 1):
+    if not (path.is_file() or path.suffix or len(path.parts) > 1):
         find(text)
     return _from_model_file(path, kind, device)
 

@@ -101,6 +101,11 @@ def _changes(estimator: Estimator, images: Sequence[Image], lights: Array, cast:
     """Both forms' scores, rounded so that arithmetic noise is never taken for a signal."""
     color = from_arc(cast)
     gains = color / color[1]
-    tinted = [replace(each, pixels=cv2.transform(each.pixels, np.diag(gains))) for each in images]
-    moved = lights_of(estimator.estimate(tinted))
+    moved = lights_of(estimator.estimate([_tinted(image, gains) for image in images]))
     return np.round([angle(lights, moved), angle(lights, moved / gains)], _DECIMALS)
+
+
+def _tinted(image: Image, gains: Array) -> Image:
+    """A photo's white must stay at 1, or the cast would look like clipping."""
+    gains = gains / gains.max() if image.domain == "photo" else gains
+    return replace(image, pixels=cv2.transform(image.pixels, np.diag(gains)))
