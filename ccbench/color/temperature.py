@@ -15,7 +15,7 @@ _TINT_PER_UV = 3000
 _MIREDS = np.linspace(1e6 / KELVIN[1], 1e6 / KELVIN[0], 648)
 
 
-def black_body_uv(kelvin: Array | float) -> Array:
+def _black_body_uv(kelvin: Array | float) -> Array:
     """The locus by Krystek's (1985) rational approximation, as (..., 2)."""
     t = np.asarray(kelvin, dtype=np.float64)
     u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t**2) / (
@@ -27,16 +27,11 @@ def black_body_uv(kelvin: Array | float) -> Array:
     return np.stack([u, v], axis=-1)
 
 
-def uv_to_xyz(uv: Array) -> Array:
-    """(..., 2) chromaticities to (..., 3) XYZ with Y at 1."""
-    u, v = np.moveaxis(uv, -1, 0)
-    return np.stack([1.5 * u / v, np.ones_like(u), (4 - u - 10 * v) / (2 * v)], axis=-1)
-
-
 def from_temperature(kelvin: float, tint: float) -> Array:
     """The XYZ of a light, with Y at 1."""
     point, _, across = _frame(1e6 / kelvin)
-    return uv_to_xyz(point + across * tint / _TINT_PER_UV)
+    u, v = point + across * tint / _TINT_PER_UV
+    return np.array([1.5 * u / v, 1, (4 - u - 10 * v) / (2 * v)])
 
 
 def to_temperature(xyz: Array) -> tuple[float, float]:
@@ -54,7 +49,7 @@ def to_temperature(xyz: Array) -> tuple[float, float]:
 
 def _frame(mired: Array | float) -> tuple[Array, Array, Array]:
     """A point of the locus, and the unit steps from it towards red and towards green."""
-    point = black_body_uv(1e6 / mired)
-    step = black_body_uv(1e6 / (mired + 0.01)) - point
+    point = _black_body_uv(1e6 / mired)
+    step = _black_body_uv(1e6 / (mired + 0.01)) - point
     along = step / np.linalg.norm(step, axis=-1, keepdims=True)
     return point, along, np.stack([-along[..., 1], along[..., 0]], axis=-1)

@@ -1,6 +1,5 @@
 """Divides a light, or a map of lights, out of a photo."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from ccbench.color.arrays import Array
 from ccbench.imaging.develop import develop
 from ccbench.imaging.encoding import SRGB, Encoding, converted
-from ccbench.imaging.finished import finished_strips
+from ccbench.imaging.finished import finished_renderer
 from ccbench.imaging.lightmap import enlarged
 from ccbench.imaging.photo import Photo
-from ccbench.imaging.strips import for_strips
+from ccbench.imaging.strips import Renderer, for_strips
 
 # No channel is raised by more than 100 times another, even for a light that lacks it.
 _WEAKEST_CHANNEL = 0.01
@@ -25,22 +24,21 @@ def balanced(photo: Photo, light: Array, *, in_place: bool = False) -> Photo:
     """
     if photo.is_grey:
         return photo if in_place else replace(photo, pixels=photo.pixels.copy())
+    in_place = in_place and photo.pixels.flags.carray
     pixels = photo.pixels if in_place else np.empty(photo.pixels.shape, photo.pixels.dtype)
     light = _own_light(photo.encoding, light)
     if photo.is_raw:
-        return replace(
-            _filled(photo, pixels, _developed(photo, light, pixels.dtype)), encoding=SRGB
-        )
-    strips = _linear if photo.encoding.curve is None else finished_strips
-    return _filled(photo, pixels, strips(photo, light))
+        return replace(_filled(photo, pixels, _developer(photo, light)), encoding=SRGB)
+    renderer = _linear_renderer if photo.encoding.curve is None else finished_renderer
+    return _filled(photo, pixels, renderer(photo, light))
 
 
 def developed(photo: Photo, light: Array) -> Photo:
     """Any sensor's values under a light, as an 8-bit sRGB picture."""
     channels = 3 if photo.alpha is None else 4
     pixels = np.empty((*photo.pixels.shape[:2], channels), np.uint8)
-    strips = _developed(photo, _own_light(photo.encoding, light), pixels.dtype)
-    return replace(_filled(photo, pixels, strips), encoding=SRGB)
+    render = _developer(photo, _own_light(photo.encoding, light))
+    return replace(_filled(photo, pixels, render), encoding=SRGB)
 
 
 def usable_light(light: Array) -> Array:
@@ -55,35 +53,39 @@ def _own_light(encoding: Encoding, light: Array) -> Array:
     return usable_light(light @ np.linalg.inv(encoding.to_srgb).T)
 
 
-def _filled(photo: Photo, pixels: Array, strips: Callable[[slice], Array]) -> Photo:
+def _filled(photo: Photo, pixels: Array, render: Renderer) -> Photo:
     def fill(rows: slice) -> None:
-        pixels[rows, :, :3] = strips(rows)
+        rgb = np.ascontiguousarray(pixels[rows, :, :3])
+        render(rows, rgb)
         if photo.alpha is not None:
-            pixels[rows, :, 3] = converted(photo.alpha[rows], pixels.dtype)
+            pixels[rows] = np.dstack([rgb, converted(photo.alpha[rows], pixels.dtype)])
 
     for_strips(pixels.shape[0], pixels.shape[1], fill)
     return replace(photo, pixels=pixels)
 
 
-def _linear(photo: Photo, light: Array) -> Callable[[slice], Array]:
+def _linear_renderer(photo: Photo, light: Array) -> Renderer:
     """No gain is below 1, so what was clipped in every channel is clipped in every one again."""
     dtype, gains = photo.pixels.dtype, enlarged(1 / light, photo)
     limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
     top = photo.encoding.white.max() if photo.encoding.clips else limits.max
 
-    def correct(rows: slice) -> Array:
+    def render(rows: slice, out: Array) -> None:
         values = photo.rgb[rows] * gains(rows)
         np.clip(values, float(limits.min), float(top), out=values)
-        return values if dtype.kind == "f" else np.rint(values, out=values)
+        out[:] = values if dtype.kind == "f" else np.rint(values, out=values)
 
-    return correct
+    return render
 
 
-def _developed(photo: Photo, light: Array, dtype: np.dtype) -> Callable[[slice], Array]:
+def _developer(photo: Photo, light: Array) -> Renderer:
     """Green keeps its exposure under any light, as far as highlights then stay white."""
     encoding = photo.encoding
     exposure = np.maximum(encoding.exposure * light[..., 1:2], 1)
     gains = enlarged(exposure / light / encoding.white, photo)
-    return lambda rows: develop(
-        np.multiply(photo.rgb[rows], gains(rows), dtype=np.float32), encoding.matrix, dtype
-    )
+
+    def render(rows: slice, out: Array) -> None:
+        exposed = np.multiply(photo.rgb[rows], gains(rows), dtype=np.float32)
+        out[:] = develop(exposed, encoding.matrix, out.dtype)
+
+    return render

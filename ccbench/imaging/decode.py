@@ -1,12 +1,10 @@
 """From a file or an array to a `Photo`."""
 
-import re
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
@@ -14,36 +12,37 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.imaging.develop import exposure_for
 from ccbench.imaging.encoding import CURVE_STEPS, SRGB, Encoding
+from ccbench.imaging.exif import upright
+from ccbench.imaging.formats.detect import codec, format_of
+from ccbench.imaging.hdr import standard_range
+from ccbench.imaging.limits import PILLOW_REFUSALS, TOO_LARGE
 from ccbench.imaging.photo import Metadata, Photo
+from ccbench.imaging.profiles import profile_encoding
 
-RAW_SUFFIXES = (
-    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc"),
-    *(".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl"),
-    *(".sr2", ".srf", ".srw", ".x3f"),
-)
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
+logger = logging.getLogger(__name__)
 
 
 def read_photo(path: Path, linear: bool = False) -> Photo:
     """A photo file, upright. `linear` declares its values to be a sensor's, whatever it says."""
     with _reading(path):
-        format = _format_of(path)
+        format = format_of(path)
         if format == "raw":
             return _exposed(codec("raw").read(path))
         pixels, metadata = _stored(path, format)
-        if metadata.orientation != 1:
-            from ccbench.imaging.exif import upright
-
-            pixels = upright(pixels, metadata.orientation)
-        photo = Photo(pixels, SRGB, replace(metadata, orientation=1))
+        pixels = upright(pixels, metadata.orientation)
+        if metadata.hdr is not None:
+            pixels = standard_range(pixels, metadata.hdr)
+            metadata = metadata.dropping("HDR (now standard range)")
+        photo = Photo(pixels, SRGB, replace(metadata, orientation=1, hdr=None))
+        if not linear and _looks_like_counts(photo):
+            logger.warning("%s is very dark. If it holds sensor counts, add --linear.", path.name)
         return _as_sensor(photo) if linear else _as_finished(photo)
 
 
 def read_pixels(path: Path) -> Array:
     """The stored values of an image as H x W x 3 RGB, in the file's own dtype and orientation."""
     with _reading(path):
-        format = _format_of(path)
+        format = format_of(path)
         if format == "raw":
             raise UserError("it is a RAW file. Make a data set of it with `ccbench data import`.")
         pixels, _ = _stored(path, format)
@@ -52,7 +51,7 @@ def read_pixels(path: Path) -> Array:
 
 def photo_of(array: Array, linear: bool | None = None) -> Photo:
     """An RGB, RGBA or grey array. Unless `linear` says, uint8 is sRGB and all else is linear."""
-    if array.ndim not in (2, 3) or array.size == 0 or np.atleast_3d(array).shape[2] > 4:
+    if array.ndim < 2 or array.size == 0 or array.shape[2:] not in ((), (1,), (3,), (4,)):
         raise UserError(
             f"The image has the shape {array.shape}. Give height x width x 3, with RGB last."
         )
@@ -68,11 +67,6 @@ def photo_of(array: Array, linear: bool | None = None) -> Photo:
         raise UserError(f"The image: {error}") from error
 
 
-def codec(format: str) -> ModuleType:
-    """A format's module, imported on first use so that nobody pays for the others."""
-    return import_module(f"ccbench.imaging.formats.{format}")
-
-
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     """Names the file in every refusal. Each decoder has its own errors for a damaged file."""
@@ -80,6 +74,8 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except UserError as error:
         raise UserError(f"{path.name}: {error}") from error
+    except PILLOW_REFUSALS as error:
+        raise UserError(f"{path.name}: it is {TOO_LARGE}") from error
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise UserError(f"{path}: {error.strerror}. Give a photo that can be read.") from error
     except (ImportError, MemoryError):
@@ -90,37 +86,14 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _format_of(path: Path) -> str:
-    """By the first bytes, since names lie. Only RAW files, most of them TIFFs, go by name."""
-    with path.open("rb") as file:
-        start = file.read(32)
-    brands = [start[at : at + 4] for at in range(8, 32, 4)] if start[4:8] == b"ftyp" else []
-    if not start:
-        raise UserError("the file is empty. Copy or export it again.")
-    if start.startswith(b"\xff\xd8\xff"):
-        return "jpeg"
-    if start.startswith(b"\x89PNG"):
-        return "png"
-    if start.startswith(b"RIFF") and start[8:12] == b"WEBP":
-        return "webp"
-    if b"avif" in brands or b"avis" in brands:
-        return "avif"
-    if any(brand in brands for brand in _HEIC_BRANDS):
-        return "heic"
-    if re.match(rb"P[2356Ff]\s+[\d#]", start):
-        return "netpbm"
-    if path.suffix.lower() in RAW_SUFFIXES:
-        return "raw"
-    if start.startswith(_TIFF_SIGNATURES):
-        return "raw" if codec("tiff").holds_raw(path) else "tiff"
-    raise UserError(
-        "this is no JPEG, PNG, TIFF, WebP, HEIC, AVIF or camera RAW file. Export it as one of them."
-    )
-
-
 def _stored(path: Path, format: str) -> tuple[Array, Metadata]:
     pixels, metadata = codec(format).read(path)
     return pixels.reshape(*pixels.shape[:2], -1), metadata
+
+
+def _looks_like_counts(photo: Photo) -> bool:
+    untagged = photo.pixels.dtype == np.uint16 and not photo.metadata.icc
+    return bool(untagged and 0 < photo.sampled(256).rgb.max() < 2**14)
 
 
 def _as_finished(photo: Photo) -> Photo:
@@ -131,8 +104,6 @@ def _as_finished(photo: Photo) -> Photo:
             "them to 8 or 16 bits."
         )
     if photo.metadata.icc:
-        from ccbench.imaging.profiles import profile_encoding
-
         encoding = profile_encoding(photo.metadata.icc)
     if pixels.dtype.kind == "f":
         highest = _row_maxima(photo).max()

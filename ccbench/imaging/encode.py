@@ -9,8 +9,9 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.files import replacing
 from ccbench.imaging import exif
-from ccbench.imaging.decode import codec
+from ccbench.imaging.balance import developed
 from ccbench.imaging.encoding import converted
+from ccbench.imaging.formats.detect import codec
 from ccbench.imaging.photo import Metadata, Photo
 from ccbench.imaging.preview import on_white
 from ccbench.imaging.profiles import named_profile, profile_space
@@ -43,12 +44,17 @@ def format_named(name: str) -> str | None:
     return next((key for key, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
+def default_formats(source: str) -> tuple[str, ...]:
+    """The formats that a file may become by default, plainest first. Few programs open HEIC."""
+    if source == "heic":
+        return "jpeg", "png"
+    return (source,) if source in FORMATS else ("tiff",)
+
+
 def default_format(photo: Photo) -> str:
-    """A photo's own format. Few programs open HEIC, so it becomes JPEG or, to lose nothing, PNG."""
-    source = photo.metadata
-    if source.format == "heic":
-        return "jpeg" if source.bits == 8 and photo.alpha is None else "png"
-    return source.format if source.format in FORMATS else "tiff"
+    """The plainest of its default formats that keeps its depth and alpha."""
+    formats = default_formats(photo.metadata.format)
+    return formats[0] if photo.metadata.bits == 8 and photo.alpha is None else formats[-1]
 
 
 def write_photo(
@@ -64,6 +70,9 @@ def write_photo(
             f"{path.name}: {format.upper()} holds at most {FORMATS[format].side} pixels a side, "
             f"and the photo is {width} x {height}. Choose TIFF."
         )
+    if photo.encoding.domain == "raw" and FORMATS[format].bits < min(photo.metadata.bits, 16):
+        shown = photo.metadata.dropping("linear values (now sRGB)", icc=b"", bits=8)
+        photo = replace(developed(photo, np.ones(3)), metadata=shown)
     metadata = photo.metadata if location else exif.without_location(photo.metadata)
     if photo.is_raw:
         metadata = replace(metadata, icc=named_profile("srgb"))
@@ -71,6 +80,8 @@ def write_photo(
     pixels, metadata = _fitted_channels(pixels, metadata, FORMATS[format])
     if format == "jpeg":
         metadata = _fitted_segments(metadata)
+    elif metadata.iptc:
+        metadata = metadata.dropping("IPTC")
     with replacing(path) as partial, partial.open("wb") as file:
         codec(format).write(file, np.ascontiguousarray(pixels), metadata, quality)
     return metadata.extras
@@ -94,7 +105,7 @@ def _fitted_channels(pixels: Array, metadata: Metadata, format: Format) -> tuple
     if pixels.shape[2] < 3 and not format.grey:
         pixels = np.dstack([pixels[..., 0], pixels[..., 0], pixels])
     if metadata.icc and profile_space(metadata.icc) != ("GRAY" if pixels.shape[2] < 3 else "RGB"):
-        metadata = replace(metadata, icc=b"")
+        metadata = metadata.dropping("colour profile", icc=b"")
     return pixels, metadata
 
 

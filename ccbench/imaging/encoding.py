@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ccbench.color.arrays import Array
-from ccbench.color.spaces import SRGB_TO_XYZ, daylight_white
+from ccbench.color.spaces import SRGB_TO_XYZ
 from ccbench.color.transfer import srgb_to_linear
 from ccbench.imaging.image import Domain
 
@@ -29,6 +29,7 @@ class Encoding:
         clips: whether linear values are cut off at `white`.
         matrix: XYZ to the sensor's RGB, where it is known.
         as_shot: the light that the camera balanced for, where it says so.
+        uncorrected: the light that leaves the picture as the camera made it.
         exposure: the gain that brings a sensor's values to a good brightness on display.
     """
 
@@ -39,19 +40,13 @@ class Encoding:
     clips: bool = False
     matrix: Array | None = None
     as_shot: Array | None = None
+    uncorrected: Array = field(default_factory=lambda: np.ones(3))
     exposure: float = 1.0
 
     @property
     def is_calibrated(self) -> bool:
         """Whether its lights have a known colour, and so a temperature."""
         return self.domain == "photo" or self.matrix is not None
-
-    @property
-    def uncorrected(self) -> Array:
-        """The light that leaves the picture as the camera made it."""
-        if self.as_shot is not None:
-            return self.as_shot
-        return np.ones(3) if self.matrix is None else daylight_white(self.matrix)
 
     def decode(self, encoded: Array) -> Array:
         """Values from 0 to 1 through the curve, to linear light."""

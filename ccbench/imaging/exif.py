@@ -71,16 +71,17 @@ def with_tags(metadata: Metadata, exif: Exif | bytes | None, xmp: bytes | None) 
 
 
 def without_location(metadata: Metadata) -> Metadata:
-    """Without the GPS tags, and without maker notes and XMP, which can hold the position too."""
+    """Without the GPS tags, and without the other parts that can hold the position too."""
     tags = parse(metadata.exif)
     present = {
         "GPS position": IFD.GPSInfo in tags,
         "maker notes": Base.MakerNote in tags.get_ifd(IFD.Exif),
         "XMP": bool(metadata.xmp),
+        "IPTC": bool(metadata.iptc),
     }
     extras = metadata.extras + tuple(name for name, there in present.items() if there)
     kept = camera_tags(tags, maker_notes=False, gps=False)
-    return replace(metadata, exif=kept, xmp=b"", extras=extras)
+    return replace(metadata, exif=kept, xmp=b"", iptc=b"", extras=extras)
 
 
 def parse(data: bytes) -> Exif:

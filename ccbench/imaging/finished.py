@@ -4,7 +4,8 @@ Each channel is multiplied in linear light. That alone would tint clipped highli
 true colour is lost, so pixels whose every channel is near the top are then lifted back to white.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -14,22 +15,37 @@ from ccbench.imaging.develop import ROOTS
 from ccbench.imaging.encoding import LUMINANCE, Encoding, converted, full_scale, levels, quantized
 from ccbench.imaging.lightmap import enlarged
 from ccbench.imaging.photo import Photo
+from ccbench.imaging.strips import Renderer
 
 # White is dimmed no further than this stored value, so that the lift leaves the midtones alone.
 _LOWEST_WHITE = 0.75
 _DEEP = np.dtype(np.uint16)
 
+# From a strip's planes and rows to those planes times the gains, and the knee at each pixel.
+_Multiplier: TypeAlias = Callable[[Sequence[Array], slice], tuple[Sequence[Array], Array]]
 
-def finished_strips(photo: Photo, light: Array) -> Callable[[slice], Array]:
-    """What gives any rows of the corrected RGB. `light` is in own primaries, with its top at 1."""
+
+def finished_renderer(photo: Photo, light: Array) -> Renderer:
+    """`light` is in the picture's own primaries, with its strongest channel at 1."""
     dtype = photo.pixels.dtype
-    work = dtype if dtype == np.uint8 else _DEEP
-    gains, knee = gains_and_knee(photo.encoding, light, work)
-    correct = (_by_tables if light.ndim == 1 else _by_map)(photo, gains, knee, work)
-    return lambda rows: converted(correct(converted(photo.rgb[rows], work), rows), dtype)
+    work, depth = (dtype, cv2.CV_8U) if dtype == np.uint8 else (_DEEP, cv2.CV_16U)
+    gains, knee = _gains_and_knee(photo.encoding, light, work)
+    multiply = (_by_tables if light.ndim == 1 else _by_map)(photo, gains, knee, work)
+
+    def render(rows: slice, out: Array) -> None:
+        planes, knees = multiply(cv2.split(converted(photo.rgb[rows], work)), rows)
+        lowest = cv2.min(cv2.min(planes[0], planes[1]), planes[2])
+        lift = cv2.subtract(cv2.max(lowest, knees), knees)
+        lifted = [cv2.add(plane, lift, plane, dtype=depth) for plane in planes]
+        if dtype == work:
+            cv2.merge(lifted, out)
+        else:
+            out[:] = converted(cv2.merge(lifted), dtype)
+
+    return render
 
 
-def gains_and_knee(encoding: Encoding, light: Array, dtype: np.dtype) -> tuple[Array, Array]:
+def _gains_and_knee(encoding: Encoding, light: Array, dtype: np.dtype) -> tuple[Array, Array]:
     """The gains in linear light, and the stored value above which a pixel is lifted.
 
     The gains keep the luminance of a grey. The lift adds to all channels what the lowest has
@@ -41,41 +57,43 @@ def gains_and_knee(encoding: Encoding, light: Array, dtype: np.dtype) -> tuple[A
     return encoding.decode(white / top)[..., None] / light, 2 * white - top
 
 
-def _by_tables(
-    photo: Photo, gains: Array, knee: Array, dtype: np.dtype
-) -> Callable[[Array, slice], Array]:
+def _by_tables(photo: Photo, gains: Array, knee: Array, dtype: np.dtype) -> _Multiplier:
+    """One table on each plane is much faster than three tables on interleaved channels."""
     linear = photo.encoding.decode(levels(dtype))
     tables = [quantized(photo.encoding.encode(linear * gain), dtype) for gain in gains]
+    if dtype == np.uint8:  # for two pixels at a time, which takes half as long
+        tables = [(table.astype(_DEEP)[:, None] << 8 | table).ravel() for table in tables]
 
-    def correct(stored: Array, rows: slice) -> Array:
-        planes = cv2.split(stored)  # one table on one plane is twice as fast as three on three
+    def multiply(planes: Sequence[Array], rows: slice) -> tuple[Sequence[Array], Array]:
         for plane, table in zip(planes, tables, strict=True):
-            cv2.LUT(plane, table, plane)
-        return _lifted(list(planes), np.full(planes[0].shape, knee, dtype))
+            _look_up(plane.reshape(-1), table)
+        return planes, np.full(planes[0].shape, knee, dtype)
 
-    return correct
+    return multiply
 
 
-def _by_map(
-    photo: Photo, gains: Array, knee: Array, dtype: np.dtype
-) -> Callable[[Array, slice], Array]:
+def _look_up(values: Array, table: Array) -> None:
+    """In place, 16 bits at a time. The low half of an entry serves an odd byte at the end."""
+    if values.nbytes % 2:
+        values[-1] = table[values[-1]] & 0xFF
+        values = values[:-1]
+    if values.size:
+        words = values.view(_DEEP)[None]
+        cv2.LUT(words, table, words)
+
+
+def _by_map(photo: Photo, gains: Array, knee: Array, dtype: np.dtype) -> _Multiplier:
     """Multiplies square roots, which then index the table that encodes them."""
     to_root = np.sqrt(photo.encoding.decode(levels(dtype)), dtype=np.float32) * (len(ROOTS) - 1)
-    from_root = quantized(photo.encoding.encode(ROOTS**2), dtype)
+    from_root = (photo.encoding.encode(ROOTS**2) * full_scale(dtype)).astype(np.float32)
     field = enlarged(np.dstack([np.sqrt(gains), knee]), photo)
 
-    def correct(stored: Array, rows: slice) -> Array:
+    def multiply(planes: Sequence[Array], rows: slice) -> tuple[Sequence[Array], Array]:
         *root_gains, knees = cv2.split(field(rows))
-        planes = [
-            cv2.LUT(cv2.multiply(cv2.LUT(plane, to_root), gain, dtype=cv2.CV_16U), from_root)
-            for plane, gain in zip(cv2.split(stored), root_gains, strict=True)
+        products = [
+            cv2.multiply(cv2.LUT(plane, to_root), gain, dtype=cv2.CV_16U)
+            for plane, gain in zip(planes, root_gains, strict=True)
         ]
-        return _lifted(planes, (knees + 0.01).astype(dtype))
+        return [cv2.LUT(each, from_root) for each in products], knees
 
-    return correct
-
-
-def _lifted(planes: list[Array], knees: Array) -> Array:
-    lowest = np.minimum(np.minimum(planes[0], planes[1]), planes[2])
-    lift = cv2.subtract(lowest, knees)
-    return cv2.merge([cv2.add(plane, lift, plane) for plane in planes])
+    return multiply

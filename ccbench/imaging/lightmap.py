@@ -22,7 +22,8 @@ _CELLS = 64  # the most along the grid's long side
 _SAMPLES = 4  # pixels looked at along each side of a cell
 _BINS, _SHADES = 16, 256
 _SPREAD_IN_CELLS, _SPREAD_IN_BINS = 1.0, 0.6
-_PRIOR = 0.001  # the weight of the plain map, which stands where no pixel has a shade
+_TEXTURE = 12  # the spread of shades in a cell that halves its weight
+_PRIOR = 0.004  # the weight of the plain map, which stands where no pixel has a shade
 _MAX_COLUMNS = 32_000  # what OpenCV's remap takes at once
 
 
@@ -99,7 +100,10 @@ def _grid(shades: Array, values: Array) -> Array:
     down, across = (side // _SAMPLES for side in shades.shape)
     y, x = np.indices(shades.shape) // _SAMPLES
     slots = ((y * across + x) * _BINS + shades // (_SHADES // _BINS)).ravel()
-    weighted = [*values.reshape(len(slots), -1).T, np.ones(len(slots))]
+    # A cell with an edge in it holds a blend of the two sides, so it counts for little.
+    variance = shades.reshape(down, _SAMPLES, across, _SAMPLES).var(axis=(1, 3))
+    weights = (1 / (1 + variance / _TEXTURE**2))[y, x].ravel()
+    weighted = [*(values.reshape(len(slots), -1).T * weights), weights]
     sums = np.stack([np.bincount(slots, each, down * across * _BINS) for each in weighted], -1)
     sums = sums.astype(np.float32).reshape(down, across, -1)
     sums = cv2.GaussianBlur(sums, (0, 0), _SPREAD_IN_CELLS, borderType=cv2.BORDER_REFLECT)

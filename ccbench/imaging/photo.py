@@ -20,7 +20,9 @@ class Metadata:
         bits: the bits that the file stores for each sample.
         icc: its colour profile, made up from its colour tags where it has those instead.
         exif: the camera's tags, as `exif.camera_tags` writes them.
+        xmp, iptc: its captions, keywords and ratings.
         orientation: the EXIF code of the turn that makes the stored pixels upright.
+        hdr: the code of its curve, if that is one for high dynamic range.
         lossless: whether the file keeps every value.
         subsampled: whether the file keeps colour at half the resolution.
         extras: the names of its parts that no output keeps.
@@ -31,7 +33,9 @@ class Metadata:
     icc: bytes = b""
     exif: bytes = b""
     xmp: bytes = b""
+    iptc: bytes = b""
     orientation: int = 1
+    hdr: int | None = None
     lossless: bool = False
     subsampled: bool = False
     extras: tuple[str, ...] = ()

@@ -35,7 +35,11 @@ def image_preview(image: Image, light: Array | None = None) -> Array:
     if image.domain == "photo":
         return preview(Photo(quantized(SRGB.encode(image.pixels), _DEEP), SRGB), light)
     photo = photo_of(image.pixels, linear=True)
-    return preview(replace(photo, encoding=replace(photo.encoding, matrix=image.matrix)), light)
+    if image.matrix is not None:
+        daylight = daylight_white(image.matrix)
+        encoding = replace(photo.encoding, matrix=image.matrix, uncorrected=daylight)
+        photo = replace(photo, encoding=encoding)
+    return preview(photo, light)
 
 
 def swatch(light: Array, encoding: Encoding) -> Array:

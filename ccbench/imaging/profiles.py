@@ -1,15 +1,18 @@
 """ICC profiles: what one means, and making one for a file that names its colours in another way."""
 
 import logging
+import struct
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import imagecodecs
 import numpy as np
 
 from ccbench.color.arrays import Array
-from ccbench.errors import UserError
 from ccbench.imaging.encoding import CURVE_STEPS, LUMINANCE, SRGB, Encoding
+from ccbench.imaging.hdr import HLG, PQ
+from ccbench.imaging.photo import Metadata
 
 logger = logging.getLogger(__name__)
 
@@ -24,38 +27,36 @@ _PRIMARIES = {
     12: (0.3127, 0.3290, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060),
 }
 _GAMMAS = {4: 2.2, 5: 2.8, 8: 1.0}
-_HDR_CURVES = {16: "PQ", 18: "HLG"}
 
 
 def named_profile(name: str) -> bytes:
     """The profile of "srgb" or "adobergb"."""
-    return bytes(imagecodecs.cms_profile(name))
+    return _undated(imagecodecs.cms_profile(name))
 
 
 def make_profile(primaries: Sequence[float], gamma: float | None) -> bytes:
-    """A profile from x and y of white, red, green and blue. Without a gamma, it has sRGB's curve."""
+    """From the x and y of white, red, green and blue. Without a gamma, it has sRGB's curve."""
     curve = SRGB.decode(np.linspace(0, 1, 1024)).astype(np.float32) if gamma is None else None
-    return bytes(
-        imagecodecs.cms_profile(
-            "rgb",
-            whitepoint=primaries[:2],
-            primaries=primaries[2:],
-            transferfunction=curve,
-            gamma=gamma,
-        )
+    profile = imagecodecs.cms_profile(
+        "rgb",
+        whitepoint=primaries[:2],
+        primaries=primaries[2:],
+        transferfunction=curve,
+        gamma=gamma,
     )
+    return _undated(profile)
 
 
-def coded_profile(primaries: int, transfer: int) -> bytes:
-    """The profile for H.273 codes, as HEIC, AVIF and PNG give them. sRGB needs none."""
-    if transfer in _HDR_CURVES:
-        raise UserError(
-            f"it is an HDR picture ({_HDR_CURVES[transfer]}), which has no fixed white. "
-            "Export it in standard dynamic range, and use that."
-        )
-    if primaries not in _PRIMARIES and transfer not in _GAMMAS:
-        return b""
-    return make_profile(_PRIMARIES.get(primaries, SRGB_PRIMARIES), _GAMMAS.get(transfer))
+def grey_profile(gamma: float) -> bytes:
+    return _undated(imagecodecs.cms_profile("gray", whitepoint=SRGB_PRIMARIES[:2], gamma=gamma))
+
+
+def with_codes(metadata: Metadata, primaries: int, transfer: int) -> Metadata:
+    """With the profile for H.273 codes, as HEIC, AVIF and PNG give them. sRGB needs none."""
+    plain = primaries not in _PRIMARIES and transfer not in _GAMMAS
+    points = _PRIMARIES.get(primaries, SRGB_PRIMARIES)
+    icc = b"" if plain else make_profile(points, _GAMMAS.get(transfer))
+    return replace(metadata, icc=icc, hdr=transfer if transfer in (PQ, HLG) else None)
 
 
 def profile_space(icc: bytes) -> str:
@@ -86,6 +87,11 @@ def cmyk_to_srgb(inks: Array, icc: bytes) -> Array:
     paper = ~inks
     left = paper[..., 3:] / np.float32(np.iinfo(inks.dtype).max)
     return np.asarray(np.rint(paper[..., :3] * left), dtype=inks.dtype)
+
+
+def _undated(profile: bytes) -> bytes:
+    """With a fixed time of making, so that the same correction gives the same file."""
+    return profile[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + profile[36:]
 
 
 def _to_linear_srgb(colors: Array, icc: bytes, space: str) -> Array:

@@ -6,10 +6,31 @@ import numpy as np
 
 from ccbench.color.arrays import Array
 from ccbench.color.spaces import XYZ_TO_SRGB
-from ccbench.color.temperature import black_body_uv, to_temperature, uv_to_xyz
+from ccbench.color.temperature import to_temperature
 
 SIDECARS = ("pp3", "xmp")
 
+# Kelvin, and the x and y that RawTherapee 5.9 then turns white: measured by developing a grey DNG,
+# with the first row extrapolated. It changes from a black body to daylight above 4000 K.
+_RAWTHERAPEE_WHITES = np.array(
+    [
+        (2000, 0.5294, 0.4081),
+        (2300, 0.4987, 0.4091),
+        (2600, 0.4708, 0.4056),
+        (3000, 0.4389, 0.3969),
+        (3500, 0.4065, 0.3835),
+        (4000, 0.3810, 0.3697),
+        (4001, 0.3831, 0.3783),
+        (4500, 0.3627, 0.3655),
+        (5000, 0.3461, 0.3535),
+        (5700, 0.3280, 0.3389),
+        (6500, 0.3125, 0.3251),
+        (8000, 0.2931, 0.3063),
+        (10000, 0.2777, 0.2902),
+        (15000, 0.2599, 0.2701),
+        (25000, 0.2480, 0.2561),
+    ]
+)
 _PP3 = """\
 [Version]
 AppVersion=5.9
@@ -53,19 +74,11 @@ def sidecar_text(xyz: Array, kind: str) -> str:
 
 def _rawtherapee_settings(xyz: Array) -> tuple[float, float]:
     """There, temperature sets a white's blue against its red in sRGB, and green scales the rest."""
-    kelvins = 1e6 / np.linspace(1e6 / 1500, 1e6 / 25000, 4000)
-    loci = np.where(kelvins[:, None] > 4000, _daylight(kelvins), uv_to_xyz(black_body_uv(kelvins)))
-    red, green, blue = XYZ_TO_SRGB @ loci.T
+    known = _RAWTHERAPEE_WHITES
+    kelvins = np.arange(known[0, 0], known[-1, 0] + 1)
+    x, y = (np.interp(-1 / kelvins, -1 / known[:, 0], known[:, column]) for column in (1, 2))
+    red, green, blue = XYZ_TO_SRGB @ np.stack([x, y, 1 - x - y])
     light = XYZ_TO_SRGB @ xyz
     nearest = np.abs(np.arctan2(blue, red) - np.arctan2(light[2], light[0])).argmin()
     share = green[nearest] / np.hypot(red[nearest], blue[nearest])
     return kelvins[nearest], share * np.hypot(light[0], light[2]) / light[1]
-
-
-def _daylight(kelvins: Array) -> Array:
-    """The XYZ of CIE daylight, which is defined from 4000 to 25000 K."""
-    warm = np.polyval([-4.6070, 2.9678, 0.09911, 0.244063], 1000 / kelvins)
-    cool = np.polyval([-2.0064, 1.9018, 0.24748, 0.237040], 1000 / kelvins)
-    x = np.where(kelvins <= 7000, warm, cool)
-    y = np.polyval([-3.0, 2.87, -0.275], x)
-    return np.stack([x, y, 1 - x - y], axis=-1)

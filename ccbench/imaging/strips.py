@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
 
 import cv2
 
-_STRIP_PIXELS, _STRIP_ROWS = 200_000, 4096
+from ccbench.color.arrays import Array
+
+# Writes the RGB of some rows into a contiguous array, which may be the very pixels that it reads.
+Renderer: TypeAlias = Callable[[slice, Array], None]
+
+_STRIP_PIXELS, _STRIP_ROWS = 250_000, 4096
 
 
 def for_strips(height: int, width: int, work: Callable[[slice], None]) -> None:
@@ -15,9 +21,8 @@ def for_strips(height: int, width: int, work: Callable[[slice], None]) -> None:
     workers = max(1, min(cv2.getNumThreads(), len(strips) // 4))
 
     def share(worker: int) -> None:
-        for strip in strips[
-            len(strips) * worker // workers : len(strips) * (worker + 1) // workers
-        ]:
+        first, last = (len(strips) * index // workers for index in (worker, worker + 1))
+        for strip in strips[first:last]:
             work(strip)
 
     with ThreadPoolExecutor(workers) as pool:

@@ -12,8 +12,9 @@ from typing import Any
 import cv2
 
 from ccbench.errors import UserError
-from ccbench.imaging.decode import RAW_SUFFIXES, read_photo
+from ccbench.imaging.decode import read_photo
 from ccbench.imaging.encode import format_named
+from ccbench.imaging.formats.detect import RAW_SUFFIXES
 from ccbench.imaging.sidecars import SIDECARS
 from ccbench.methods.device import check_device
 from ccbench.methods.load import load_method
@@ -60,7 +61,7 @@ class Batch:
 
     def into_file(self, source: Path, output: Path) -> Outcome:
         """One photo, to a file that is replaced if it exists. A failure is raised."""
-        self.saving.format_of(output)
+        self.saving.named_format(output)
         refuse_overwriting(output, [source, self.reference or source])
         return Outcome(source, self._prepared()._correct(source, output, named=True))
 
@@ -71,7 +72,7 @@ class Batch:
         batch = self._prepared()
         outputs: Sequence[Path | None] = [None] * len(sources)
         if folder is not None:
-            outputs = [folder / stem for stem in free_stems(sources, folder)]
+            outputs = [folder / stem for stem in free_stems(sources, folder, self.saving)]
         pool = ThreadPoolExecutor(max(1, min(cv2.getNumThreads(), _MAX_WORKERS)))
         try:
             yield from pool.map(batch._attempt, sources, outputs)

@@ -17,6 +17,7 @@ from ccbench.imaging.photo import Photo
 from ccbench.imaging.sample import Box, patch_light
 
 STRENGTH = (0.0, 2.0)
+_RANGES = {"temperature": KELVIN, "tint": TINT, "strength": STRENGTH}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,7 @@ class Controls:
     def __post_init__(self) -> None:
         if sum(each is not None for each in (self.light, self.grey, self.candidate)) > 1:
             raise UserError("Give only one of a light, a grey patch and a candidate.")
-        for name, (low, high) in {
-            "temperature": KELVIN,
-            "tint": TINT,
-            "strength": STRENGTH,
-        }.items():
+        for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
                 raise UserError(f"The {name} is {value:g}. Give one from {low:g} to {high:g}.")
@@ -106,16 +103,12 @@ def overall_light(light: Array) -> Array:
 
 def temperature_of(light: Array, encoding: Encoding) -> tuple[float, float]:
     """Kelvin and tint. Without a camera matrix they are nominal: its RGB is taken to be sRGB's."""
-    return to_temperature(xyz_of(light, encoding))
+    return to_temperature(np.linalg.solve(_from_xyz(encoding), overall_light(light)))
 
 
 def light_of(kelvin: float, tint: float, encoding: Encoding) -> Array:
     """The inverse of `temperature_of`."""
     return unit(usable_light(_from_xyz(encoding) @ from_temperature(kelvin, tint)))
-
-
-def xyz_of(light: Array, encoding: Encoding) -> Array:
-    return np.linalg.solve(_from_xyz(encoding), overall_light(light))
 
 
 def _from_xyz(encoding: Encoding) -> Array:

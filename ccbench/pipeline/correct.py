@@ -53,7 +53,7 @@ def correct(
     saving = Saving(quality=quality)
     files = [Path(image)] if isinstance(image, str | os.PathLike) else []
     if output is not None:
-        saving.format_of(Path(output))
+        saving.named_format(Path(output))
         refuse_overwriting(Path(output), files)
 
     photo = open_photo(image, linear)

@@ -1,5 +1,6 @@
 """One photo's correction: the light that was chosen for it, applied, saved and reported."""
 
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from ccbench.methods.load import MethodSource
 from ccbench.pipeline.controls import Controls, overall_light, temperature_of
 from ccbench.pipeline.estimate import estimate_photo, method_for
 from ccbench.pipeline.verdict import choices, verdict
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +105,7 @@ class Corrector:
             method = method_for(photo, self.method, self.mixed, self.device)
             name, found = method.name, estimate_photo(photo, method)
             if self.mixed and found.light.ndim == 1 and not photo.is_grey:
-                raise UserError(
-                    f"{name} gives one light for a whole photo. For mixed light, name a pixel-wise "
-                    "method, or none."
-                )
+                logger.warning("%s finds one light for a whole photo, even in mixed light.", name)
         light = self.controls.chosen_light(photo, found)
         return Correction(name, found, light, self.controls, photo.encoding)
 

@@ -55,7 +55,7 @@ def estimate(
 def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
     if isinstance(image, str | os.PathLike):
         return read_photo(Path(image), bool(linear))
-    if getattr(image, "mode", "RGB") not in ("RGB", "RGBA", "L", "LA"):
+    if getattr(image, "mode", "RGB") not in ("RGB", "RGBA", "L"):
         raise UserError("This Pillow image is not RGB. Give its file, or convert it to RGB.")
     return photo_of(np.asarray(image), linear)
 

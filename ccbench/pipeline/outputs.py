@@ -3,11 +3,18 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from ccbench.errors import UserError
-from ccbench.imaging.encode import FORMATS, default_format, format_named, write_photo
+from ccbench.imaging.encode import (
+    FORMATS,
+    default_format,
+    default_formats,
+    format_named,
+    write_photo,
+)
+from ccbench.imaging.formats.detect import format_of
 from ccbench.imaging.photo import Photo
 
 _CHOICES = ", ".join(FORMATS)
@@ -39,7 +46,16 @@ class Saving:
         keep = format_named(source.suffix) == format
         return source.suffix if keep else FORMATS[str(format)].suffixes[0]
 
-    def format_of(self, output: Path) -> str:
+    def possible_formats(self, source: Path) -> tuple[str | None, ...]:
+        """What a source may become, without decoding it. Of one that is unreadable, anything."""
+        if self.format is not None:
+            return (format_named(self.format),)
+        try:
+            return default_formats(format_of(source))
+        except (OSError, ValueError):
+            return tuple(FORMATS)
+
+    def named_format(self, output: Path) -> str:
         format = format_named(output.suffix)
         if format is None:
             raise UserError(f"{output}: its suffix names no format. Choose one of {_CHOICES}.")
@@ -51,7 +67,7 @@ class Saving:
 
     def write(self, photo: Photo, output: Path) -> tuple[str, ...]:
         """Returns the names of what the file does not keep."""
-        return write_photo(photo, output, self.format_of(output), self.quality, self.location)
+        return write_photo(photo, output, self.named_format(output), self.quality, self.location)
 
 
 def names_a_file(output: str, inputs: Sequence[Path]) -> bool:
@@ -72,19 +88,22 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
         raise UserError(f"{output} is an input, which is never overwritten. Name another output.")
 
 
-def free_stems(sources: Sequence[Path], folder: Path) -> list[str]:
-    """Each source's stem, with -2, -3 ... where another output or a photo in the folder has it."""
+def free_stems(sources: Sequence[Path], folder: Path, saving: Saving) -> list[str]:
+    """Each source's stem, with -2, -3 ... where another output or a file in the folder has it.
+
+    Names that differ only in case collide, as they do on most people's disks.
+    """
     present = folder.iterdir() if folder.is_dir() else ()
-    taken = {path.stem.casefold() for path in present if format_named(path.suffix)}
+    taken = {(path.stem.casefold(), format_named(path.suffix)) for path in present}
     own = {source.stem.casefold() for source in sources}
     stems = []
     for source in sources:
-        stem = source.stem
-        if stem.casefold() in taken:
-            numbered = (f"{source.stem}-{number}" for number in count(2))
-            stem = next(
-                s for s in numbered if s.casefold() not in taken and s.casefold() not in own
-            )
-        taken.add(stem.casefold())
+        formats = saving.possible_formats(source)
+        numbered = (f"{source.stem}-{number}" for number in count(2))
+        for stem in chain([source.stem], (each for each in numbered if each.casefold() not in own)):
+            names = {(stem.casefold(), format) for format in formats}
+            if taken.isdisjoint(names):
+                break
+        taken |= names
         stems.append(stem)
     return stems

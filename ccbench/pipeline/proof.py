@@ -59,7 +59,7 @@ class Proof:
     def save(self, folder: Path, controls: Controls, saving: Saving) -> dict[str, Any]:
         """Writes the full-size result into a folder, and returns its `Correction.record`."""
         photo, correction = read_photo(self.path, self.linear), self.correction(controls)
-        (stem,) = free_stems([self.path], folder)
+        (stem,) = free_stems([self.path], folder, saving)
         output = folder / (stem + saving.suffix(photo, self.path))
         dropped = saving.write(correction.apply(photo, in_place=True), output)
         return correction.record(self.path, output, dropped)

@@ -13,7 +13,7 @@ from ccbench.imaging import exif
 from ccbench.imaging.formats.samples import full_range, straight_alpha
 from ccbench.imaging.limits import check_size
 from ccbench.imaging.photo import Metadata
-from ccbench.imaging.profiles import coded_profile
+from ccbench.imaging.profiles import with_codes
 
 
 def read(path: Path) -> tuple[Array, Metadata]:
@@ -29,16 +29,15 @@ def read_header(path: Path, format: str) -> tuple[pillow_heif.HeifFile, Metadata
     container = pillow_heif.open_heif(path, convert_hdr_to_8bit=False, hdr_to_16bit=False)
     check_size(*container.size)
     info = container.info
-    icc = info.get("icc_profile", b"")
-    if not icc and (codes := info.get("nclx_profile")):
-        icc = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
     metadata = Metadata(
         format,
         bits=info["bit_depth"],
-        icc=icc,
+        icc=info.get("icc_profile", b""),
         subsampled=info.get("chroma") == 420,
         extras=tuple(_extras(container, path)),
     )
+    if not metadata.icc and (codes := info.get("nclx_profile")):
+        metadata = with_codes(metadata, codes["color_primaries"], codes["transfer_characteristics"])
     metadata = exif.with_tags(metadata, info.get("exif"), info.get("xmp"))
     return container, replace(metadata, orientation=1)
 

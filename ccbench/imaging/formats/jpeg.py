@@ -15,7 +15,8 @@ from ccbench.imaging.limits import check_size
 from ccbench.imaging.photo import Metadata
 from ccbench.imaging.profiles import cmyk_to_srgb
 
-_APP1, _APP2, _END = b"\xff\xe1", b"\xff\xe2", b"\xff\xd9"
+_APP1, _APP2, _APP13, _END = b"\xff\xe1", b"\xff\xe2", b"\xff\xed", b"\xff\xd9"
+_IPTC = 0x0404  # its number among Photoshop's resources
 _GAIN_MAP_MARKS = (b"hdrgm:", b"HDRGainMap", b"urn:iso:std:iso:ts:21496")
 
 
@@ -29,6 +30,7 @@ def read(path: Path) -> tuple[Array, Metadata]:
     metadata = Metadata(
         "jpeg",
         icc=header.info.get("icc_profile") or b"",
+        iptc=header.info.get("photoshop", {}).get(_IPTC, b""),
         subsampled=get_sampling(header) > 0,
         extras=tuple(_extras(header, data)),
     )
@@ -58,8 +60,6 @@ def _extras(header: JpegImageFile, data: bytes) -> Iterator[str]:
         yield "motion video"
     if b"GDepth:" in xmp or b"depthmap" in xmp:
         yield "depth"
-    if 0x0404 in header.info.get("photoshop", {}):
-        yield "IPTC"
 
 
 def _segments(metadata: Metadata) -> Iterator[tuple[bytes, bytes]]:
@@ -67,6 +67,9 @@ def _segments(metadata: Metadata) -> Iterator[tuple[bytes, bytes]]:
         yield _APP1, exif.HEADER + metadata.exif
     if metadata.xmp:
         yield _APP1, b"http://ns.adobe.com/xap/1.0/\0" + metadata.xmp
+    if size := len(metadata.iptc):
+        resource = struct.pack(">4sHHI", b"8BIM", _IPTC, 0, size) + metadata.iptc
+        yield _APP13, b"Photoshop 3.0\0" + resource + bytes(size % 2)
     starts = range(0, len(metadata.icc), exif.MAX_BYTES)
     for number, start in enumerate(starts, 1):
         part = metadata.icc[start : start + exif.MAX_BYTES]

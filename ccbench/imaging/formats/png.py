@@ -15,9 +15,10 @@ from ccbench.color.arrays import Array
 from ccbench.imaging import exif
 from ccbench.imaging.limits import check_size
 from ccbench.imaging.photo import Metadata
-from ccbench.imaging.profiles import SRGB_PRIMARIES, coded_profile, make_profile
+from ccbench.imaging.profiles import SRGB_PRIMARIES, grey_profile, make_profile, with_codes
 
 _SIGNATURE_BYTES, _HEADER_BYTES = 8, 33
+_GREY_TYPES = (0, 4)
 
 # libpng remarks on every interlaced file.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
@@ -36,6 +37,8 @@ def read(path: Path) -> tuple[Array, Metadata]:
         lossless=True,
         extras=("animation",) if b"acTL" in chunks else (),
     )
+    if b"cICP" in chunks:
+        metadata = with_codes(metadata, chunks[b"cICP"][0], chunks[b"cICP"][1])
     return pixels, exif.with_tags(metadata, _exif(header, chunks), header.info.get("xmp"))
 
 
@@ -75,14 +78,12 @@ def _exif(header: PngImageFile, chunks: dict[bytes, memoryview]) -> bytes:
 
 def _profile(header: PngImageFile, chunks: dict[bytes, memoryview]) -> bytes:
     """From the chunks that name the colours. A gamma near 2.2 alone is how sRGB gets written."""
-    coded = coded_profile(*chunks[b"cICP"][:2]) if b"cICP" in chunks else b""
-    if profile := header.info.get("icc_profile") or coded:
-        return profile
-    if b"sRGB" in chunks or b"cICP" in chunks:
-        return b""
+    if (profile := header.info.get("icc_profile")) or b"sRGB" in chunks:
+        return profile or b""
     gamma = 1 / (header.info.get("gamma") or 1 / 2.2)
     primaries = header.info.get("chromaticity", SRGB_PRIMARIES)
     differences = [abs(a - b) for a, b in zip(primaries, SRGB_PRIMARIES, strict=True)]
     if abs(gamma - 2.2) < 0.05 and max(differences) < 0.002:
         return b""
-    return make_profile(primaries, gamma)
+    grey = chunks[b"IHDR"][9] in _GREY_TYPES
+    return grey_profile(gamma) if grey else make_profile(primaries, gamma)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import rawpy
@@ -23,41 +24,47 @@ from ccbench.imaging.photo import Metadata, Photo
 # Demosaicing smears a clipped highlight a little below the level at which the sensor clips.
 _WHITE = 0.99 * 65535
 _LINEAR = {"gamma": (1, 1), "no_auto_bright": True, "output_bps": 16}
+# Gains that a camera applies before it stores its values, and that LibRaw's matrix leaves out.
+_BUILT_IN_GAINS = {"NIKON D1": (2.21875, 1.0, 1.148438)}
 
 
 def read(path: Path) -> Photo:
-    with path.open("rb") as file:
-        try:
-            with rawpy.imread(file) as raw:
-                check_size(raw.sizes.width, raw.sizes.height)
-                pixels, encoding = _mosaic(raw) if raw.num_colors == 3 else _other_sensor(raw)
-                file.seek(0)
-                is_tiff = file.read(2) in (b"II", b"MM")
-                file.seek(0)
-                tags = read_tags(file) if is_tiff else _preview_tags(raw)
-        except rawpy.LibRawFileUnsupportedError as error:
-            raise UserError(
-                "LibRaw does not know this kind of RAW file, or the file is damaged. "
-                "Copy it again, or convert it to DNG."
-            ) from error
-        metadata = exif.with_tags(Metadata("raw", bits=16, lossless=True), tags, None)
+    with path.open("rb") as file, _opened(file) as raw:
+        check_size(raw.sizes.width, raw.sizes.height)
+        metadata = exif.with_tags(Metadata("raw", bits=16, lossless=True), _tags(file, raw), None)
+        camera = str(exif.parse(metadata.exif).get(Base.Model)).strip()
+        pixels, encoding = _mosaic(raw, camera) if raw.num_colors == 3 else _other_sensor(raw)
     return Photo(pixels, encoding, replace(metadata, icc=b"", orientation=1))
 
 
-def _mosaic(raw: rawpy.RawPy) -> tuple[Array, Encoding]:
+def _opened(file: BinaryIO) -> rawpy.RawPy:
+    try:
+        return rawpy.imread(file)
+    except rawpy.LibRawFileUnsupportedError as error:
+        raise UserError(
+            "LibRaw does not know this kind of RAW file, or the file is damaged. "
+            "Copy it again, or convert it to DNG."
+        ) from error
+
+
+def _mosaic(raw: rawpy.RawPy, camera: str) -> tuple[Array, Encoding]:
     """Demosaics under a rough balance, which gives fewer false colours than none does.
 
     The gains are at most 1, so nothing is lost, and `white` takes them out again.
     """
-    encoding = Encoding("raw", clips=True, matrix=_matrix(raw), as_shot=_as_shot(raw))
-    gains = encoding.uncorrected.min() / encoding.uncorrected
+    matrix, as_shot = _matrix(raw, camera), _as_shot(raw)
+    daylight = np.ones(3) if matrix is None else daylight_white(matrix)
+    rough = daylight if as_shot is None else as_shot
+    gains = rough.min() / rough
     pixels = raw.postprocess(
         user_wb=[*gains, gains[1]],
         highlight_mode=rawpy.HighlightMode.Ignore,
         output_color=rawpy.ColorSpace.raw,
         **_LINEAR,
     )
-    return pixels, replace(encoding, white=_WHITE * gains)
+    return pixels, Encoding(
+        "raw", white=_WHITE * gains, clips=True, matrix=matrix, as_shot=as_shot, uncorrected=rough
+    )
 
 
 def _other_sensor(raw: rawpy.RawPy) -> tuple[Array, Encoding]:
@@ -67,9 +74,9 @@ def _other_sensor(raw: rawpy.RawPy) -> tuple[Array, Encoding]:
     return rgb, Encoding("raw", white=np.full(3, _WHITE), clips=True, matrix=XYZ_TO_SRGB)
 
 
-def _matrix(raw: rawpy.RawPy) -> Array | None:
+def _matrix(raw: rawpy.RawPy, camera: str) -> Array | None:
     """XYZ to camera. For a DNG, LibRaw keeps only the matrix to sRGB and the daylight gains."""
-    matrix = raw.rgb_xyz_matrix[:3].astype(np.float64)
+    matrix = np.diag(_BUILT_IN_GAINS.get(camera, (1.0, 1.0, 1.0))) @ raw.rgb_xyz_matrix[:3]
     to_srgb = raw.color_matrix[:, :3].astype(np.float64)
     daylight = np.array(raw.daylight_whitebalance[:3])
     if not matrix.any() and np.linalg.det(to_srgb) > 0 and daylight.min() > 0:
@@ -83,8 +90,12 @@ def _as_shot(raw: rawpy.RawPy) -> Array | None:
     return unit(1 / gains) if gains.min() > 0 and np.ptp(gains) > 0 else None
 
 
-def _preview_tags(raw: rawpy.RawPy) -> Exif:
-    """For a file that is no TIFF inside: the tags of its preview, and what LibRaw read."""
+def _tags(file: BinaryIO, raw: rawpy.RawPy) -> Exif:
+    """Most RAW files are laid out as TIFFs. For the others, the preview and LibRaw tell."""
+    file.seek(0)
+    start = file.read(8)
+    if start.startswith((b"II", b"MM")) and not start.endswith(b"HE"):  # a CRW has a HEAP
+        return read_tags(file)
     try:
         tags = JpegImageFile(BytesIO(raw.extract_thumb().data)).getexif()
     except (rawpy.LibRawError, SyntaxError):

@@ -1,6 +1,7 @@
 """TIFF. It is written uncompressed through Pillow's tag writer, as tifffile cannot write EXIF."""
 
 import logging
+import struct
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -29,9 +30,12 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 def holds_raw(path: Path) -> bool:
     """Whether this is a camera's RAW file under another name: its first page is a thumbnail."""
-    with tifffile.TiffFile(path) as file:
-        page = file.pages.first
-        return Base.DNGVersion in page.tags or bool(page.is_reduced and page.subifds)
+    try:
+        with tifffile.TiffFile(path) as file:
+            page = file.pages.first
+            return Base.DNGVersion in page.tags or bool(page.is_reduced and page.subifds)
+    except (tifffile.TiffFileError, IndexError, struct.error):
+        return False  # reading it as a TIFF then says that it is damaged
 
 
 def read(path: Path) -> tuple[Array, Metadata]:
@@ -50,6 +54,7 @@ def read(path: Path) -> tuple[Array, Metadata]:
 def read_tags(stream: BinaryIO) -> Exif:
     """The EXIF of a file that is laid out as a TIFF. It is read lazily from the open stream."""
     tags = Exif()
+    stream.seek(0)
     start = stream.read(16)
     tags.bigtiff = start[2:4] in (b"+\0", b"\0+")
     tags.endian = "<" if start.startswith(b"II") else ">"
