@@ -1,6 +1,6 @@
 """Whether a board takes a file from a team now. Asked again under the board's lock, it is exact."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,9 +28,10 @@ def require_scorer(benchmark: Benchmark) -> None:
         )
 
 
-def require_running(benchmark: Benchmark) -> None:
+def require_running(benchmark: Benchmark, arrived: datetime) -> None:
+    """A file that came in time counts, however long its scoring takes."""
     require_not_closed(benchmark)
-    rules, phase = benchmark.rules, benchmark.phase
+    rules, phase = benchmark.rules, benchmark.rules.phase(False, arrived)
     if rules.opens and phase == Phase.UPCOMING:
         raise UserError(f"{benchmark.name} opens at {spell_time(rules.opens)}. Submit then.")
     if rules.deadline and phase == Phase.ENDED:

@@ -40,7 +40,7 @@ class NameTakenError(UserError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"There is a benchmark {name!r} already. Choose another name, or change this one "
-            "with `ccbench benchmark set` or `ccbench benchmark correct`."
+            "with `ccbench benchmark set`, `correct` or `remove`."
         )
 
 
@@ -81,7 +81,9 @@ def add_benchmark(
             benchmark_id = _insert(db, name, track=track.name, images_id=images_id, **asdict(rules))
             edition = add_edition(db, benchmark_id, truth, outline, data_version=1)
             make_live(db, benchmark_id, edition)
-            log.record(db, "add benchmark", _spell(asdict(rules)), name)
+            log.record(
+                db, "add benchmark", _spell({k: v for k, v in asdict(rules).items() if v}), name
+            )
             for offer, scored in own:
                 team = teams.find_or_make(db, PROJECT_TEAM)
                 enter(db, benchmark_id, edition, team.id, offer, scored)

@@ -22,6 +22,11 @@ WAIT_SECONDS = 60
 CONNECT_SECONDS = 10
 _POSTGRES_DISK_FULL = "53100"
 _SQLITE_JOURNAL_BYTES = 64 * 2**20
+# A writer waits only so long for a lock, and the server finds out if a lock's holder has vanished.
+_POSTGRES_WRITING = (
+    f"SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SET LOCAL tcp_keepalives_idle = 20; "
+    "SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 4"
+)
 
 
 class UnavailableError(UserError):
@@ -53,6 +58,8 @@ class Board:
                 with db.begin():
                     if db.dialect.name == "sqlite":
                         db.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+                    elif writing:
+                        db.exec_driver_sql(_POSTGRES_WRITING)
                     yield db
         except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
             raise _unavailable(getattr(error, "orig", error)) from error

@@ -96,14 +96,18 @@ def add_edition(
 
 
 def make_live(db: sa.Connection, benchmark_id: int, edition: Edition) -> None:
-    """Show this edition, and delete the benchmark's others with all their scores."""
-    others = editions.c.benchmark_id == benchmark_id, editions.c.id != edition.id
-    for other in db.execute(sa.select(editions.c.id, editions.c.truth_id).where(*others)).all():
-        for table in (replicates, scores, image_errors, maps):
-            db.execute(table.delete().where(table.c.edition_id == other.id))
-        db.execute(editions.delete().where(editions.c.id == other.id))
-        files.discard(db, other.truth_id)
+    """Show this edition in place of the benchmark's others."""
+    delete_editions(db, editions.c.benchmark_id == benchmark_id, editions.c.id != edition.id)
     db.execute(editions.update().where(editions.c.id == edition.id).values(live=True))
+
+
+def delete_editions(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
+    """With their truth and all their scores."""
+    for old in db.execute(sa.select(editions.c.id, editions.c.truth_id).where(*conditions)).all():
+        for table in (replicates, scores, image_errors, maps):
+            db.execute(table.delete().where(table.c.edition_id == old.id))
+        db.execute(editions.delete().where(editions.c.id == old.id))
+        files.discard(db, old.truth_id)
 
 
 def _read_map(board: Board, edition: Edition, image: str) -> Array:

@@ -23,8 +23,8 @@ def pack_images(dataset: Dataset, target: IO[bytes]) -> None:
             if PurePosixPath(image).is_absolute() or ".." in PurePosixPath(image).parts:
                 raise UserError(f"{dataset.folder}: {quoted(image)} cannot name a file. Rename it.")
             add_member(archive, f"images/{image}.png", png_of(dataset.image(image).pixels))
-        matrices = [dataset.matrix(image) for image in dataset.ids]
-        if matrices[0] is not None and all(np.array_equal(m, matrices[0]) for m in matrices):
+        matrices = [matrix for matrix in map(dataset.matrix, dataset.ids) if matrix is not None]
+        if len(matrices) == len(dataset) and np.all(matrices == matrices[0]):
             add_member(archive, "cameras.csv", write_cameras({"camera": matrices[0]}).encode())
 
 

@@ -1,4 +1,4 @@
-"""What only the organiser does: hiding entries, and taking out all files, cards and contacts."""
+"""What only the organiser does: hiding entries, removing a board, and exporting all its files."""
 
 import re
 from pathlib import Path
@@ -9,9 +9,10 @@ import sqlalchemy as sa
 from ccbench.board import files, log, schema
 from ccbench.board.card import NOT_STATED, Card, write_card
 from ccbench.board.database import Board
+from ccbench.board.editions import delete_editions
 from ccbench.board.finals import finalists
 from ccbench.board.history import status_of
-from ccbench.board.names import one_line
+from ccbench.board.names import PROJECT_TEAM, one_line
 from ccbench.board.records import (
     change_entry,
     entries_of,
@@ -22,6 +23,7 @@ from ccbench.board.records import (
 from ccbench.board.rules import spell_time
 from ccbench.errors import UserError
 from ccbench.tables.export import Format, write_table
+from ccbench.tables.wording import counted
 
 MAX_REASON_CHARACTERS = 500
 
@@ -46,6 +48,24 @@ def unhide(board: Board, name: str, entry_id: int) -> None:
             raise UserError(f"Entry {entry.id} can no longer be scored. Submit a mended file.")
         change_entry(db, entry.id, hidden_because=None)
         log.record(db, "unhide", f"entry {entry.id}", name)
+
+
+def remove_benchmark(board: Board, name: str, with_entries: bool = False) -> None:
+    """Delete a board. Its log and its teams stay."""
+    with board.writing() as db:
+        benchmark = lock_benchmark(db, name)
+        rows = db.execute(entries_of(benchmark)).all()
+        if (theirs := sum(row.team != PROJECT_TEAM for row in rows)) and not with_entries:
+            raise UserError(
+                f"{name} holds {counted(theirs, 'submission')}. Keep them with `ccbench benchmark "
+                "export`, and then delete them too with --with-entries."
+            )
+        delete_editions(db, schema.editions.c.benchmark_id == benchmark.id)
+        db.execute(schema.entries.delete().filter_by(benchmark_id=benchmark.id))
+        db.execute(schema.benchmarks.delete().filter_by(id=benchmark.id))
+        for file_id in (benchmark.images_id, *(row.file_id for row in rows)):
+            files.discard(db, file_id)
+        log.record(db, "remove benchmark", f"entries: {len(rows)}", name)
 
 
 def entry_table(board: Board, name: str, format: Format) -> str:

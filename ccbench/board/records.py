@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ccbench.board.names import BENCHMARK_NAME
-from ccbench.board.rules import Phase, Rules
+from ccbench.board.rules import Phase, Rules, now
 from ccbench.board.schema import benchmarks, editions, entries, teams
 from ccbench.errors import UserError
 from ccbench.tables.wording import quoted
@@ -71,7 +71,7 @@ class Benchmark:
 
     @property
     def phase(self) -> Phase:
-        return self.rules.phase(self.closed is not None)
+        return self.rules.phase(self.closed is not None, now())
 
 
 def all_benchmarks(db: sa.Connection) -> list[Benchmark]:

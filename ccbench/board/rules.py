@@ -65,12 +65,12 @@ class Rules:
     def release(self) -> datetime | None:
         return self.images_from or self.opens
 
-    def phase(self, closed: bool) -> Phase:
+    def phase(self, closed: bool, at: datetime) -> Phase:
         if closed:
             return Phase.CLOSED
-        if self.deadline and now() >= self.deadline:
+        if self.deadline and at >= self.deadline:
             return Phase.ENDED
-        return Phase.UPCOMING if self.opens and now() < self.opens else Phase.RUNNING
+        return Phase.UPCOMING if self.opens and at < self.opens else Phase.RUNNING
 
 
 def now() -> datetime:

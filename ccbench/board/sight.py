@@ -129,7 +129,7 @@ def benchmark_view(benchmark: Benchmark) -> BenchmarkView:
         rows=sight.part,
         slices=tuple(name for name in sight.sizes if name != WHOLE),
         downloads=downloads(benchmark),
-        downloads_version=f"{edition.data_version}-{benchmark.images_id or 0}",
+        downloads_version=f"{edition.id}-{benchmark.images_id or 0}",
         data_version=edition.data_version,
         scorer_version=edition.scorer_version,
         revision=benchmark.revision,

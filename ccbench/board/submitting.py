@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from ccbench.board.records import (
     find_benchmark,
     lock_benchmark,
 )
-from ccbench.board.rules import spell_time
+from ccbench.board.rules import now, spell_time
 from ccbench.board.sight import Sight, benchmark_view, downloads
 from ccbench.board.views import FileCheck, Receipt
 from ccbench.errors import UserError
@@ -44,7 +45,7 @@ def submit(
     `before_registering` runs only if that is about to happen, and can veto it with a `UserError`.
     """
     offer = Offer.of(_upload(path), method, card)
-    return _submit(board, name, offer, _Visitor(caller, before_registering))
+    return _submit(board, name, offer, _Visitor(caller, now(), before_registering))
 
 
 def submit_as_organiser(
@@ -69,11 +70,12 @@ def check_file(board: Board, name: str, path: Path, organiser: bool = False) -> 
 @dataclass(frozen=True)
 class _Visitor:
     caller: teams.Caller
+    arrived: datetime
     before_registering: Callable[[], object] | None
 
     def admit(self, db: sa.Connection, benchmark: Benchmark, offer: Offer) -> tuple[Any, Any]:
         """The team and its earlier entry of this file. Either is None if there is none yet."""
-        admission.require_running(benchmark)
+        admission.require_running(benchmark, self.arrived)
         team = admission.admitted_team(db, benchmark, self.caller)
         earlier = team and admission.earlier_entry(db, benchmark, team.id, offer.digest)
         if team and not earlier:
@@ -131,6 +133,7 @@ def _attempt(board: Board, name: str, offer: Offer, sender: _Visitor | _Organise
             raise SupersededError
         team, earlier = sender.admit(db, benchmark, offer)
         team, token = (team, None) if team else sender.register(db, offer)
+        notices: tuple[str, ...]
         if earlier or not scored:
             entry_id, notices = earlier.id, (_repeat(db, name, earlier, offer, visitor),)
         else:

@@ -141,7 +141,7 @@ def compare(
         errors = None
         if sight.per_image:
             kind = MEASURES[key].group.replace("uncertainty", "recovery")
-            errors = tuple(_errors(listing, id_).kinds[kind] for id_ in (first_id, second_id))
+            errors = _errors(listing, first_id).kinds[kind], _errors(listing, second_id).kinds[kind]
     result = Comparison(first.view, second.view, key, None, None, None, errors)
     ours, theirs = first.ranked_on.get(key), second.ranked_on.get(key)
     if ours is None or theirs is None:
@@ -199,7 +199,7 @@ def _coarse_risk(errors: Errors, sight: Sight) -> tuple[Array, Array] | None:
         return None
     untied = replace(errors, uncertainty=Order.of(errors.uncertainty, errors.ids).positions())
     curve = curves.risk_coverage(untied, max(sight.fewest, len(errors) // BINS))
-    return curve and (sight.numbers(curve.coverage), sight.numbers(curve.risk))
+    return (sight.numbers(curve.coverage), sight.numbers(curve.risk)) if curve else None
 
 
 def _with_public_ranks(listing: Listing, standings: list[Standing], measure: str) -> list[Standing]:

@@ -130,7 +130,7 @@ def list_benchmarks() -> None:
             (
                 *(view.name, "held out" if view.rules.held_out else "open", view.track),
                 *(view.phase.value, view.images, view.measure, view.rules.daily_quota),
-                view.rules.deadline and spell_time(view.rules.deadline),
+                spell_time(view.rules.deadline) if view.rules.deadline else None,
             )
             for view in benchmarks(board)
         ]
@@ -184,6 +184,20 @@ def export(name: Name, folder: Annotated[Path, typer.Argument(help="A new folder
     with opened() as board:
         export_all(board, name, folder)
     print(folder / "entries.csv")
+
+
+@app.command()
+def remove(
+    name: Name,
+    with_entries: Annotated[
+        bool, typer.Option("--with-entries", help="Delete what teams have submitted too.")
+    ] = False,
+) -> None:
+    """Delete a board, for good."""
+    from ccbench.board.organiser import remove_benchmark
+
+    with opened() as board:
+        remove_benchmark(board, name, with_entries)
 
 
 @app.command()

@@ -88,7 +88,7 @@ def _as_team(act: str, name: str, team: str, server: str | None, *more: Any) -> 
 def _history_text(record: dict[str, Any]) -> str:
     from ccbench.tables.export import Column, write_table
 
-    columns = ["Entry", "Method", "Date", Column(record["measure"], 2), "Final", "Status"]
+    columns = ("Entry", "Method", "Date", Column(record["measure"], 2), "Final", "Status")
     rows = (
         (
             *(entry["id"], entry["method"], entry["submitted"]),

@@ -140,3 +140,14 @@ def test_the_organiser_gets_every_file_card_and_contact(contest, tmp_path):
     assert card_beside(folder / rows[0]["file"]).authors == "Me"
     with pytest.raises(UserError, match="not empty"):
         organiser.export_all(contest.board, "cup", folder)
+
+
+def test_a_board_is_removed_with_its_entries_only_when_that_is_said(contest):
+    contest.add().send()
+    assert contest.order() == [1]
+    with pytest.raises(UserError, match="holds 1 submission"):
+        organiser.remove_benchmark(contest.board, "cup")
+    organiser.remove_benchmark(contest.board, "cup", with_entries=True)
+    assert [contest.count(table) for table in ("chunks", "replicates", "entries")] == [0, 0, 0]
+    assert contest.add(held_out=False).send().entries == 1
+    assert contest.order() == [2]

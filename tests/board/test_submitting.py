@@ -121,3 +121,16 @@ def test_files_are_taken_between_the_opening_and_the_deadline(contest):
     with pytest.raises(UserError, match="deadline"):
         contest.send()
     assert contest.standings()[0].public_rank is None
+
+
+def test_a_file_that_came_before_the_deadline_counts_although_it_is_scored_after(
+    contest, monkeypatch
+):
+    def slowly(*arguments):
+        change_rules(contest.board, "cup", deadline=now())
+        return work_out(*arguments)
+
+    work_out = scores.work_out
+    contest.add()
+    monkeypatch.setattr(scores, "work_out", slowly)
+    assert contest.send().benchmark.phase == "ended"
