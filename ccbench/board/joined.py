@@ -108,7 +108,8 @@ def joined_table(
         for key, cells in zip(keys, parts, strict=True)
     ]
     cited_rows, sources = _cited_rows(blocks, cited, numbered=format != "csv")
-    columns = ["Method", "Team or source", "Protocol", *(c for b in blocks for c in b.columns())]
+    columns = [Column(label) for label in ("Method", "Team or source", "Protocol")]
+    columns += [column for block in blocks for column in block.columns()]
 
     notes = [block.note() for block in blocks]
     places = [place for block in blocks for place in block.standings.values()]

@@ -16,6 +16,8 @@ from ccbench.tables.truth import Truth, read_truth
 
 logger = logging.getLogger(__name__)
 
+_SLOW_TO_RESAMPLE = 200_000
+
 
 def score(
     truth: "Truth | Source", predictions: Source, *, intervals: bool = False
@@ -58,6 +60,8 @@ def report(truth: Truth, errors: Errors, *, intervals: bool = False) -> dict[str
     values = figures(errors)
     result: dict[str, Any] = {"n": len(errors), **nested(values)}
     if intervals:
+        if len(errors) > _SLOW_TO_RESAMPLE:
+            logger.info("Resampling this many images takes a while; --no-intervals skips it.")
         resampled = replicates(errors, groups_of(truth))
         bounds = {key: None if values[key] is None else interval(resampled[key]) for key in values}
         result["intervals"] = nested({key: pair and list(pair) for key, pair in bounds.items()})

@@ -21,7 +21,6 @@ class Track:
 
     name: str
     label: str
-    file_format: str
     errors: Callable[[Truth, Source], Errors]
     default_measure: str = "recovery.mean"
     groups: tuple[str, ...] = ("recovery", "reproduction", "uncertainty")
@@ -65,21 +64,15 @@ def _table_errors(truth: Truth, source: Source) -> Errors:
 TRACKS: Mapping[str, Track] = {
     track.name: track
     for track in (
-        Track("single-light", "Single light", "image,r,g,b[,uncertainty]", _table_errors),
+        Track("single-light", "Single light", _table_errors),
         Track(
             "two-lights",
             "Two lights",
-            "image,r1,g1,b1,r2,g2,b2",
             _table_errors,
             default_measure="two_lights.mean",
             groups=("two_lights", "recovery", "reproduction", "uncertainty"),
         ),
-        Track(
-            "pixel-wise",
-            "Pixel-wise",
-            "a .npz of H x W x 3 light maps by id, or image,r,g,b[,uncertainty]",
-            pixel_wise_errors,
-        ),
+        Track("pixel-wise", "Pixel-wise", pixel_wise_errors),
     )
 }
 

@@ -44,13 +44,6 @@ def fold_groups(groups: Array, folds: int, seed: int = 0) -> Array:
     return fold_of[groups]
 
 
-def folds_of(truth: Truth, folds: int = 3) -> Array:
-    """Each row's fold, as text: the `fold` column or, without one, group-whole folds from "1"."""
-    if "fold" in truth.columns:
-        return truth.columns["fold"]
-    return (fold_groups(groups_of(truth), folds) + 1).astype(str).astype(object)
-
-
 def _sized(groups: Array, parts: int) -> tuple[Array, Array]:
     groups = numbered(groups.tolist())
     sizes = np.bincount(groups)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccbench.errors import UserError
-from ccbench.tables.groups import fold_groups, folds_of, groups_of, split_groups
+from ccbench.tables.groups import fold_groups, groups_of, split_groups
 from ccbench.tables.truth import Truth, read_truth
 
 GROUPS = st.lists(st.integers(0, 30), min_size=3).filter(lambda g: len(set(g)) > 2).map(np.array)
@@ -37,7 +37,6 @@ def test_half_of_intel_tau_gives_no_label_of_the_other_half_away(real_data):
     side = split_groups(groups_of(truth), 0.5, seed=1)
     assert side.mean() == pytest.approx(0.5, abs=0.02)
     assert not set(map(tuple, truth.lights[side])) & set(map(tuple, truth.lights[~side]))
-    assert set(folds_of(truth)) == {"1", "2", "3"}
 
 
 def test_too_few_scenes_are_refused():
