@@ -1,19 +1,20 @@
 """The endpoints that scripts are written against."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from ccbench.board import exports, visitor
-from ccbench.board.teams import Caller
+from ccbench.board import exports, history, visitor
+from ccbench.board.submitting import check_file
 from ccbench.errors import UserError
 from ccbench.pipeline.batch import Batch
 from ccbench.pipeline.controls import Controls
 from webapp.darkroom import saving
 from webapp.failures import for_api
 from webapp.page import MODELS, READING, SCORING
-from webapp.site import Site, address
+from webapp.site import Site, address, caller
 from webapp.submitting import submit, uploaded
 
 
@@ -28,13 +29,13 @@ class _Endpoints:
     def leaderboard(
         self,
         benchmark: str,
-        measure: str = "",
-        slice: str = "",
-        protocol: str = "",
-        training_data: str = "",
+        measure: str | None = None,
+        slice: str | None = None,
+        protocol: str | None = None,
+        training_data: str | None = None,
     ) -> list[dict[str, Any]]:
         """A board's entries, best first."""
-        asked = (value or None for value in (measure, slice, protocol, training_data))
+        asked = (measure, slice, protocol, training_data)
         return exports.records(visitor.leaderboard(self._site.board, benchmark, *asked))
 
     def submit(
@@ -44,22 +45,44 @@ class _Endpoints:
         file: str,
         team: str,
         method: str,
-        token: str = "",
+        token: str | None = None,
         card: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """Score a file of predictions. A new team leaves the token empty, and is given one once."""
-        caller = Caller(team or "", token or "")
-        receipt = submit(self._site, request, benchmark, file, caller, method, card)
+        receipt = submit(self._site, request, benchmark, file, caller(team, token), method, card)
         return exports.receipt_record(receipt)
+
+    def check(self, benchmark: str, file: str) -> dict[str, Any]:
+        """Whether a file would be accepted. Nothing is scored or spent."""
+        return asdict(check_file(self._site.board, benchmark, uploaded(file)))
+
+    def history(self, benchmark: str, team: str, token: str) -> dict[str, Any]:
+        """A team's own entries, newest first."""
+        found = history.history(self._site.board, benchmark, caller(team, token))
+        return exports.history_record(found)
+
+    def withdraw(self, benchmark: str, team: str, token: str, entry_id: int) -> dict[str, Any]:
+        """Take an entry off the board, and give the team's history."""
+        found = history.withdraw(self._site.board, benchmark, caller(team, token), entry_id)
+        return exports.history_record(found)
+
+    def choose_finals(
+        self, benchmark: str, team: str, token: str, entry_ids: list[int]
+    ) -> dict[str, Any]:
+        """Name the entries for the final ranking; none means the default. Gives the history."""
+        if not isinstance(entry_ids, list) or not all(type(id_) is int for id_ in entry_ids):
+            raise UserError("The entries are not a list of ids. Write them as in [12, 15].")
+        found = history.choose_finals(self._site.board, benchmark, caller(team, token), entry_ids)
+        return exports.history_record(found)
 
     def correct(
         self,
         request: gr.Request,
         file: str,
-        method: str = "",
+        method: str | None = None,
         mixed: bool = False,
         linear: bool = False,
-        format: str = "",
+        format: str | None = None,
         quality: int | None = None,
         temperature: float | None = None,
         tint: float | None = None,
@@ -79,12 +102,17 @@ class _Endpoints:
 
 
 def add_endpoints(site: Site) -> None:
+    """Call it first: Gradio names every handler after its function, and numbers later namesakes."""
     endpoints = _Endpoints(site)
     with gr.Column(visible=False):
         text, file, data = gr.Textbox, gr.File, gr.JSON
         _add(endpoints.benchmarks, [], data(), READING)
         _add(endpoints.leaderboard, [text() for _ in range(5)], data(), READING)
         _add(endpoints.submit, [text(), file(), text(), text(), text(), data()], data(), SCORING)
+        _add(endpoints.check, [text(), file()], data(), SCORING)
+        _add(endpoints.history, [text(), text(), text()], data(), READING)
+        _add(endpoints.withdraw, [text(), text(), text(), gr.Number(precision=0)], data(), SCORING)
+        _add(endpoints.choose_finals, [text(), text(), text(), data()], data(), SCORING)
         how = [text(), gr.Checkbox(), gr.Checkbox(), text(), gr.Number(None, precision=0)]
         controls = [gr.Number(None), gr.Number(None), gr.Number(1.0)]
         _add(endpoints.correct, [file(), *how, *controls], [file(), data()], MODELS)

@@ -7,6 +7,7 @@ this app needs pass here, with bounded bodies and with files that were uploaded.
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -16,6 +17,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_CALL_BYTES = 2**20
+_SPARE_BYTES = 200 * 2**20  # for the database, which may be on the same disk
 
 _READS = re.compile(
     r"/(|config/?|theme\.css|favicon\.ico|pwa_icon|manifest\.json|robots\.txt|healthz|logout"
@@ -61,6 +63,8 @@ class Gate:
         path = scope["path"]
         if scope["method"] == "POST":
             if path == _UPLOAD:
+                if shutil.disk_usage(self._cache).free < self._upload_bytes + _SPARE_BYTES:
+                    raise HTTPException(507, "The server's disk is nearly full. Try again later.")
                 return _bounded(scope, receive, self._upload_bytes)
             if _CALLS.fullmatch(path):
                 body = await Request(scope, _bounded(scope, receive, MAX_CALL_BYTES)).body()

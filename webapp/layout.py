@@ -29,6 +29,7 @@ TABS = {
 
 def build_page(site: Site) -> gr.Blocks:
     with gr.Blocks(title="ccbench", analytics_enabled=False) as blocks:
+        add_endpoints(site)
         panel(render("head"))
         benchmark, entry, tabs = gr.State(), gr.State(), gr.Tabs(elem_id="tabs")
         arrived = on(blocks.load, _arrive, None, [benchmark, entry, tabs])
@@ -37,7 +38,6 @@ def build_page(site: Site) -> gr.Blocks:
             for name, (label, build) in TABS.items():
                 with gr.Tab(label, id=name, elem_id=name) as tab:
                     build(page, tab)
-        add_endpoints(site)
     return blocks.queue(api_open=False, max_size=MAX_WAITING)
 
 

@@ -27,7 +27,7 @@ class PhotoSource:
         self.site, self.tab = page.site, tab
         with gr.Row(equal_height=True):
             label = "Your photo: JPEG, HEIC, RAW, PNG, TIFF, WebP or AVIF"
-            self.file = gr.File(label=label, scale=2, min_width=300, elem_classes="drop")
+            self.file = gr.File(label=label, scale=2, min_width=300, elem_id=f"{tab.id}-photo")
             with gr.Column(scale=3, min_width=300):
                 self.examples = panel()
         self.photo = gr.State()

@@ -9,9 +9,12 @@ from fastapi.responses import FileResponse, JSONResponse
 from ccbench.board import downloads, exports, visitor
 from ccbench.board.database import UnavailableError
 from ccbench.errors import UserError
+from ccbench.imaging.preview import image_preview
 from webapp.failures import explain
+from webapp.inline import jpeg
 from webapp.site import Site
 
+_PREVIEW_SIDE = 320
 _EXPORTS = {
     "csv": ("csv", "text/csv"),
     "md": ("markdown", "text/markdown"),
@@ -23,7 +26,7 @@ _EXPORTS = {
 class _Routes:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._files: dict[tuple[str, str, int], Path] = {}
+        self._files: dict[tuple[str, str, str], Path] = {}
         self._writing = threading.Lock()
 
     def health(self) -> dict[str, str]:
@@ -52,18 +55,24 @@ class _Routes:
         view = visitor.benchmark(self._site.board, name)
         if kind not in view.downloads:
             raise UserError(f"{view.name} does not offer that file now. See its rules.")
-        key = (view.name, kind, view.data_version)
+        key = (view.name, kind, view.downloads_version)
         with self._writing:
             if key not in self._files or not self._files[key].exists():
                 folder = self._site.cache.new_folder()
                 self._files[key] = downloads.download(self._site.board, name, kind, folder)
         return FileResponse(self._files[key], filename=self._files[key].name)
 
+    def preview(self, name: str, image: str) -> Response:
+        """A small picture of one of the images that can be downloaded."""
+        small = downloads.image(self._site.board, name, image).reduced(_PREVIEW_SIDE)
+        return Response(jpeg(image_preview(small)), media_type="image/jpeg")
+
 
 def add_routes(app: FastAPI, site: Site) -> None:
     routes = _Routes(site)
     app.add_api_route("/healthz", routes.health, methods=["GET", "HEAD"])
     app.add_api_route("/boards/{name}/leaderboard.{suffix}", routes.export)
+    app.add_api_route("/boards/{name}/preview", routes.preview)
     app.add_api_route("/boards/{name}/{kind}", routes.download)
     for kind in (UserError, OSError):
         app.add_exception_handler(kind, _refuse)

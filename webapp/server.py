@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -12,6 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
+from ccbench.board.backup_schedule import keep_backed_up
 from ccbench.board.store import open_board
 from ccbench.errors import UserError
 from ccbench.starter.boards import ensure_starter
@@ -32,9 +34,13 @@ _PRIVATE_NETWORKS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 def serve(settings: Settings) -> None:
     """Run until interrupted."""
+    # Uvicorn raises the signal again once it has stopped, which would skip all that ends below.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
+        suppress(KeyboardInterrupt),
         _listen(settings.host, settings.port) as listener,
         open_board() as board,
+        keep_backed_up(board),
         own_cache(60 * settings.keep_minutes) as cache,
     ):
         site = Site.of(settings, board, cache)
@@ -51,8 +57,7 @@ def serve(settings: Settings) -> None:
         keep_logs_discreet()
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         log.info("ccbench is at http://%s:%d/ (Ctrl+C stops it)", host, listener.getsockname()[1])
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        uvicorn.Server(config).run([listener])
 
 
 def create_app(site: Site) -> ASGIApp:

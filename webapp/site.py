@@ -43,7 +43,7 @@ def has_login() -> bool:
     return on_space() and bool(os.environ.get("OAUTH_CLIENT_ID"))
 
 
-def caller(team: str, token: str | None, profile: gr.OAuthProfile | None) -> Caller:
+def caller(team: str, token: str | None, profile: gr.OAuthProfile | None = None) -> Caller:
     """An account goes by its id: its name can be changed, and then taken by someone else."""
     login = f"huggingface:{profile['sub']}" if profile and has_login() else None
     return Caller(team or "", token or "", login)

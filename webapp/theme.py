@@ -8,14 +8,17 @@ STATIC = Path(__file__).parent / "static"
 
 
 def theme() -> gr.themes.Base:
-    """Gradio's base theme takes its fonts from this server; the others ask Google for them."""
-    return gr.themes.Base(primary_hue="blue", neutral_hue="neutral", radius_size="lg").set(
+    """The font comes from this server, without Gradio's semi-bold, which lacks most letters."""
+    font = [gr.themes.LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"]
+    base = gr.themes.Base(primary_hue="blue", neutral_hue="neutral", radius_size="lg", font=font)
+    return base.set(
         body_background_fill="#f7f7f7",
         body_background_fill_dark="#111111",
         body_text_color_subdued="*neutral_500",
         body_text_color_subdued_dark="*neutral_400",
         block_background_fill="white",
         block_background_fill_dark="#1b1b1b",
+        block_radius="*radius_lg",
         block_border_color_dark="#303030",
         border_color_primary_dark="#303030",
         block_title_text_color="*neutral_600",
