@@ -13,6 +13,7 @@ import numpy as np
 from ccbench.color.arrays import Array
 from ccbench.estimators.base import State
 from ccbench.estimators.camera import positive
+from ccbench.estimators.derivatives import selected
 from ccbench.estimators.featured import Featured
 from ccbench.estimators.states import bounded, shaped
 from ccbench.estimators.trees import LEAVES, SPLITS, Trees
@@ -37,7 +38,7 @@ class Cheng(Featured):
     @staticmethod
     def describe(image: Image) -> Array:
         """The (r, g) of the mean, brightest and dominant colours, and of the palette's mode."""
-        pixels = image.pixels.reshape(-1, 3).compress(image.mask.ravel(), axis=0)
+        pixels = selected(image.pixels, image.mask)
         if not pixels.any():
             return np.full(2 * _FEATURES, 1 / 3)
         channels = np.ascontiguousarray(pixels.T, dtype=np.float64) / pixels.max()

@@ -24,15 +24,21 @@ def response(image: Image, order: int, sigma: float) -> Array:
     """
     image = image.reduced(SIDE)
     pixels = image.pixels / max(float(image.pixels.max()), np.finfo(np.float32).tiny)
-    usable = unclipped(image)
+    usable = _unclipped(image)
     if sigma == 0:
-        return np.asarray(pixels.reshape(-1, 3).compress(usable.ravel(), axis=0))
+        return selected(pixels, usable)
     sigma = max(sigma * max(usable.shape) / SIDE, _LEAST_SIGMA)
     filtered = _magnitude(_filled(pixels, image.mask, sigma), order, sigma)
-    return filtered.reshape(-1, 3).compress(_inside_frame(usable, sigma).ravel(), axis=0)
+    return selected(filtered, _inside_frame(usable, sigma))
 
 
-def unclipped(image: Image) -> Array:
+def selected(pixels: Array, mask: Array) -> Array:
+    """As `pixels[mask]`, several times as fast."""
+    colors = pixels.reshape(-1, 3)
+    return colors if mask.all() else colors.compress(mask.ravel(), axis=0)
+
+
+def _unclipped(image: Image) -> Array:
     """The mask without a photo's clipped pixels and their neighbours, unless that leaves none.
 
     A raw image has no fixed white: its reader masks what the sensor clipped.

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+import cv2
 import numpy as np
 
 from ccbench.color.angles import unit
@@ -37,13 +38,15 @@ class GrayEdge:
 
     def light(self, image: Image) -> Array:
         """A flat image has no edges, so its colour is the light; a black one gets grey."""
-        channels = np.ascontiguousarray(response(image, self.order, self.sigma).T, np.float64)
-        if channels.max(initial=0) < FLAT:
+        responses = response(image, self.order, self.sigma)
+        peak = float(responses.max(initial=0))
+        if peak < FLAT:
             return GRAY_WORLD.light(image) if self.sigma else unit(np.ones(3))
         if math.isinf(self.norm):
-            light = channels.max(axis=1)
+            light = np.array([channel.max() for channel in responses.T])
         else:
-            light = (channels**self.norm).mean(axis=1) ** (1 / self.norm)
+            powers = responses if self.norm == 1 else cv2.pow(responses / peak, self.norm)
+            light = np.array(cv2.mean(powers[None])[:3]) ** (1 / self.norm)
         return unit(np.maximum(light, _WEAKEST_CHANNEL * light.max()))
 
 

@@ -21,6 +21,7 @@ from ccbench.uncertainty.base import Evidence, lights_of, with_scores
 PERCENTILES = np.arange(51)
 _MOST_POINTS = 512
 _SAME_LIGHT = 1e-4
+_BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +69,27 @@ def landscape(evidence: Evidence) -> Array:
     An image's own label is left out of the lights, as it will be for a new image.
     """
     points = _summary(to_arc(evidence.lights), _MOST_POINTS)
-    columns = []
+    blocks = []
     for part in evidence.held_out:
         to_camera = part.conversions(evidence.camera)
-        labels = _arc(to_camera, part.truth)
-        for estimate, label in zip(_arc(to_camera, part.lights), labels, strict=True):
-            distances, from_label = _distances(np.array([estimate, label]), points)
-            others = distances[from_label > _SAME_LIGHT]
-            columns.append(np.percentile(others if len(others) else distances, PERCENTILES))
-    return np.array(columns).T
+        estimates, labels = _arc(to_camera, part.lights), _arc(to_camera, part.truth)
+        for start in range(0, len(labels), _BLOCK):
+            others = _distances(labels[start : start + _BLOCK], points) > _SAME_LIGHT
+            others[~others.any(axis=1)] = True
+            distances = _distances(estimates[start : start + _BLOCK], points)
+            blocks.append(_percentiles(distances, others))
+    return np.concatenate(blocks).T
+
+
+def _percentiles(values: Array, kept: Array) -> Array:
+    """`PERCENTILES` of each row's kept values; `np.nanpercentile` would loop over the rows."""
+    ordered = np.sort(np.where(kept, values, np.inf), axis=1)
+    places = (kept.sum(axis=1, keepdims=True) - 1) * PERCENTILES / 100
+    below, above = (
+        np.take_along_axis(ordered, rounded.astype(int), axis=1)
+        for rounded in (np.floor(places), np.ceil(places))
+    )
+    return np.asarray(below + (above - below) * (places % 1))
 
 
 def _arc(to_camera: Array, lights: Array) -> Array:
@@ -84,12 +97,15 @@ def _arc(to_camera: Array, lights: Array) -> Array:
 
 
 def _distances(estimates: Array, points: Array) -> Array:
-    return np.asarray(np.linalg.norm(estimates[:, None] - points, axis=-1))
+    across, up = (estimates[:, axis, None] - points[:, axis] for axis in (0, 1))
+    return np.asarray(np.sqrt(across * across + up * up))
 
 
 def _summary(points: Array, most: int) -> Array:
     """Halve the points along their wider axis until there are `most` cells, a power of two."""
-    if most == 1 or len(points) == 1:
+    if len(points) <= most:
+        return np.asarray(points[np.lexsort(points.T)])
+    if most == 1:
         return np.asarray(points.mean(axis=0, keepdims=True))
     points = points[np.argsort(points[:, np.argmax(points.var(axis=0))], kind="stable")]
     return np.concatenate([_summary(half, most // 2) for half in np.array_split(points, 2)])

@@ -54,7 +54,7 @@ def test_devices():
 
 def test_listing_and_the_light_methods_need_no_torch(cli):
     code = (
-        "import sys; from ccbench.methods.load import load_method; import ccbench.pipeline.predict\n"
+        "import sys; from ccbench.pipeline.predict import load_method\n"
         "for name in 'gray-edge-1+epistemic', 'cheng+dual-shot': load_method(name)\n"
         "assert not {'torch', 'sklearn', 'scipy', 'sqlalchemy', 'rawpy'} & set(sys.modules)"
     )
