@@ -57,9 +57,9 @@ def run(work: Path, data: Path) -> Iterator[Comparison]:
     jpeg = _saved(photo, work / "photo.jpg")
     yield from _arrays(photo, work)
     yield from _files(jpeg, data / "formats" / "raw" / "colorchart.dng", work)
-    yield from _mixed(jpeg, work)
     yield from _batches(_saved(_enlarged(scene, 3000, 2000), work / "small.jpg"), work)
     yield from _largest(_saved(_enlarged(scene, 12000, 8334), work / "large.jpg"), work)
+    yield from _mixed(jpeg, work)
 
 
 def _arrays(photo: Array, work: Path) -> Iterator[Comparison]:

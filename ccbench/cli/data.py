@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ccbench.cli.photos import _numbers
+from ccbench.cli.photos import parse_numbers
 from ccbench.errors import UserError
 
 logger = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ def import_raw(
     if patches and not grey:
         places = read_patches(patches, list(files))
     elif grey and not patches:
-        places = Patches([_numbers(grey, "--grey", "120,80,20,20", int)] * len(files))
+        places = Patches([parse_numbers(grey, "--grey", "120,80,20,20", int)] * len(files))
     else:
         raise UserError("Say where the grey card is: give either --grey X,Y,W,H or --patches FILE.")
     failures = import_raw(files, places, output, side, margin)

@@ -63,8 +63,8 @@ def correct(
     from ccbench.pipeline.correction import Corrector
     from ccbench.pipeline.outputs import Saving, names_a_file
 
-    rgb = _numbers(light, "--light", "0.7,0.6,0.4", float)
-    box = _numbers(grey, "--grey", "120,80,20,20", int)
+    rgb = parse_numbers(light, "--light", "0.7,0.6,0.4", float)
+    box = parse_numbers(grey, "--grey", "120,80,20,20", int)
     controls = Controls(rgb, box, candidate, temperature, tint, strength)
     corrector = Corrector(method, mixed, device, controls)
     batch = Batch(corrector, Saving(format, quality, gps), linear, sidecar, light_from)
@@ -76,7 +76,7 @@ def correct(
     _report(outcomes, len(sources), as_json)
 
 
-def _numbers(text: str | None, option: str, example: str, kind: type) -> Any:
+def parse_numbers(text: str | None, option: str, example: str, kind: type) -> Any:
     """Numbers as people type them, or paste them from the JSON."""
     if text is None:
         return None

@@ -118,12 +118,18 @@ def _as_finished(photo: Photo) -> Photo:
 
 
 def _as_sensor(photo: Photo) -> Photo:
-    """Linear values at any scale. They clip if some pixel has the top value in all channels."""
+    """Linear values at any scale, whose white is their own top value and not their type's."""
     maxima = _row_maxima(photo)
     top = float(maxima.max()) if maxima.max() > 0 else 1.0
-    rows = (photo.rgb[row] >= 0.995 * top for row in np.flatnonzero(maxima >= 0.995 * top))
-    clips = any((row[:, 0] & row[:, 1] & row[:, 2]).any() for row in rows)
-    return _exposed(replace(photo, encoding=Encoding("raw", white=np.full(3, top), clips=clips)))
+    encoding = Encoding("raw", white=np.full(3, top), clips=_clips(photo, maxima, 0.995 * top))
+    return _exposed(replace(photo, encoding=encoding))
+
+
+def _clips(photo: Photo, maxima: Array, level: float) -> bool:
+    """Whether some pixels, but not all, reach the level in every channel."""
+    rows = (photo.rgb[row] >= level for row in np.flatnonzero(maxima >= level))
+    some = any((row[:, 0] & row[:, 1] & row[:, 2]).any() for row in rows)
+    return some and bool(photo.sampled(128).rgb.min() < level)
 
 
 def _row_maxima(photo: Photo) -> Array:

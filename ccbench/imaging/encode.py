@@ -78,6 +78,8 @@ def write_photo(
         metadata = replace(metadata, icc=named_profile("srgb"))
     pixels, metadata = _fitted_depth(photo.pixels, metadata, format)
     pixels, metadata = _fitted_channels(pixels, metadata, FORMATS[format])
+    if format == "tiff":  # its tags share their directory with those of the pixels
+        metadata = exif.rewritten(metadata)
     if format == "jpeg":
         metadata = _fitted_segments(metadata)
     elif metadata.iptc:

@@ -14,7 +14,7 @@ from ccbench.imaging.photo import Metadata
 from ccbench.imaging.profiles import named_profile
 
 HEADER = b"Exif\0\0"
-MAX_BYTES = 65_000  # what one JPEG segment holds
+MAX_BYTES = 65_500  # what one JPEG segment holds
 
 # The other tags of the first directory say how the source file laid out its pixels.
 _DESCRIPTIVE = (
@@ -35,6 +35,8 @@ _DESCRIPTIVE = (
     Base.XPKeywords,
     Base.XPSubject,
 )
+_WIDTH, _HEIGHT = Base.ExifImageWidth, Base.ExifImageHeight
+_SHORT = 3
 _TRANSPOSED = (5, 6, 7, 8)
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 _UNREADABLE = (SyntaxError, ValueError, TypeError, KeyError, OSError, struct.error)
@@ -61,27 +63,40 @@ def with_tags(metadata: Metadata, exif: Exif | bytes | None, xmp: bytes | None) 
         metadata = replace(metadata, orientation=tags.get(Base.Orientation, 1))
         if not metadata.icc and _says_adobe_rgb(tags):
             metadata = replace(metadata, icc=named_profile("adobergb"))
-        kept = camera_tags(tags, maker_notes=metadata.format != "raw")
-        if len(kept) > MAX_BYTES:
-            kept = camera_tags(tags, maker_notes=False)
-            metadata = metadata.dropping("maker notes")
-        return replace(metadata, exif=kept)
+        anew = rewritten(metadata, tags)  # in any case, so that damage shows now
+        if isinstance(exif, bytes) and 0 < len(exif) <= MAX_BYTES:
+            return replace(metadata, exif=_updated(exif.removeprefix(HEADER), metadata.orientation))
+        return anew
     except _UNREADABLE:
         return metadata.dropping("damaged EXIF")
 
 
 def without_location(metadata: Metadata) -> Metadata:
     """Without the GPS tags, and without the other parts that can hold the position too."""
-    tags = parse(metadata.exif)
     present = {
-        "GPS position": IFD.GPSInfo in tags,
-        "maker notes": Base.MakerNote in tags.get_ifd(IFD.Exif),
+        "GPS position": IFD.GPSInfo in parse(metadata.exif),
         "XMP": bool(metadata.xmp),
         "IPTC": bool(metadata.iptc),
     }
     extras = metadata.extras + tuple(name for name, there in present.items() if there)
-    kept = camera_tags(tags, maker_notes=False, gps=False)
-    return replace(metadata, exif=kept, xmp=b"", iptc=b"", extras=extras)
+    return rewritten(replace(metadata, xmp=b"", iptc=b"", extras=extras), gps=False)
+
+
+def rewritten(metadata: Metadata, tags: Exif | None = None, *, gps: bool = True) -> Metadata:
+    """With only the standard tags, written anew. Maker notes hold offsets, so they cannot move."""
+    source = parse(metadata.exif) if tags is None else tags
+    kept = Exif()
+    kept.endian = "<"
+    kept.update({tag: source[tag] for tag in _DESCRIPTIVE if tag in source})
+    if shot := _shot_tags(source):
+        kept[IFD.Exif] = shot
+    if gps and (position := source.get_ifd(IFD.GPSInfo)):
+        kept[IFD.GPSInfo] = position
+    if Base.Orientation in source:
+        kept[Base.Orientation] = 1
+    if Base.MakerNote in source.get_ifd(IFD.Exif):
+        metadata = metadata.dropping("maker notes")
+    return replace(metadata, exif=kept.tobytes().removeprefix(HEADER) if kept else b"")
 
 
 def parse(data: bytes) -> Exif:
@@ -90,30 +105,37 @@ def parse(data: bytes) -> Exif:
     return tags
 
 
-def camera_tags(source: Exif, *, maker_notes: bool, gps: bool = True) -> bytes:
-    """The tags that stay true of an upright, corrected copy. The old thumbnail is not one."""
-    kept = Exif()
-    kept.endian = source.endian or ">"  # maker notes are written in the byte order of their file
-    kept.update({tag: source[tag] for tag in _DESCRIPTIVE if tag in source})
-    if shot := _shot_tags(source, maker_notes):
-        kept[IFD.Exif] = shot
-    if gps and (position := source.get_ifd(IFD.GPSInfo)):
-        kept[IFD.GPSInfo] = position
-    if Base.Orientation in source:
-        kept[Base.Orientation] = 1
-    return kept.tobytes().removeprefix(HEADER) if kept else b""
-
-
-def _shot_tags(source: Exif, maker_notes: bool) -> dict[int, object]:
+def _shot_tags(source: Exif) -> dict[int, object]:
     shot = dict(source.get_ifd(IFD.Exif))
     if IFD.Interop in shot:
         shot[IFD.Interop] = source.get_ifd(IFD.Interop)
-    if not maker_notes:
-        shot.pop(Base.MakerNote, None)
-    width, height = Base.ExifImageWidth, Base.ExifImageHeight
-    if source.get(Base.Orientation) in _TRANSPOSED and width in shot and height in shot:
-        shot[width], shot[height] = shot[height], shot[width]
+    shot.pop(Base.MakerNote, None)
+    if source.get(Base.Orientation) in _TRANSPOSED and _WIDTH in shot and _HEIGHT in shot:
+        shot[_WIDTH], shot[_HEIGHT] = shot[_HEIGHT], shot[_WIDTH]
     return shot
+
+
+def _updated(exif: bytes, orientation: int) -> bytes:
+    """The block for an upright copy, without its old thumbnail. Nothing in it moves."""
+    data, order = bytearray(exif), "<" if exif.startswith(b"II") else ">"
+
+    def directory(pointer: int) -> tuple[dict[int, int], int]:
+        """Where the 10 bytes of each tag's type, count and value lie, and where the tags end."""
+        (start,) = struct.unpack_from(order + "I", data, pointer)
+        (count,) = struct.unpack_from(order + "H", data, start)
+        entries = range(start + 2, start + 2 + 12 * count, 12)
+        places = {struct.unpack_from(order + "H", data, at)[0]: at + 2 for at in entries}
+        return places, entries.stop
+
+    first, link_to_thumbnail = directory(4)
+    struct.pack_into("I", data, link_to_thumbnail, 0)
+    if Base.Orientation in first:
+        struct.pack_into(order + "HIHH", data, first[Base.Orientation], _SHORT, 1, 1, 0)
+    shot = directory(first[IFD.Exif] + 6)[0] if IFD.Exif in first else {}
+    if orientation in _TRANSPOSED and _WIDTH in shot and _HEIGHT in shot:
+        width, height = (slice(shot[tag], shot[tag] + 10) for tag in (_WIDTH, _HEIGHT))
+        data[width], data[height] = data[height], data[width]
+    return bytes(data)
 
 
 def _says_adobe_rgb(tags: Exif) -> bool:

@@ -44,11 +44,11 @@ def enlarged(values: Array, photo: Photo) -> Field:
     display = _display_values(photo)
     colors = _resized(display(photo.sampled(4 * _CELLS * _SAMPLES).rgb), size)
     shading = _shading(colors, values)
-    grid = _grid(cv2.transform(colors, shading), values)
+    grid = _grid(_shades(colors, shading), values)
     cell_x, cell_y = _positions(width, across), _positions(height, down)
 
     def at(rows: slice) -> Array:
-        y = cv2.transform(display(photo.rgb[rows]), shading) * np.float32(down)
+        y = _shades(display(photo.rgb[rows]), shading) * np.float32(down)
         y += cell_y[rows, None]
         x = np.tile(cell_x, (len(y), 1))
         spans = [slice(left, left + _MAX_COLUMNS) for left in range(0, width, _MAX_COLUMNS)]
@@ -86,7 +86,12 @@ def _shading(colors: Array, values: Array) -> Array:
     direction = np.linalg.eigh(moments).eigenvectors[:, -1]
     low, high = np.quantile(colors.reshape(-1, 3) @ direction, [0.002, 0.998])
     gain = (_SHADES - 1) / max(high - low, 128)  # a flat picture's noise is no edge
-    return np.append(direction * gain, -low * gain)[None]
+    return np.append(direction * gain, -low * gain)
+
+
+def _shades(colors: Array, shading: Array) -> Array:
+    """OpenCV makes three channels of three faster than it makes one."""
+    return cv2.extractChannel(cv2.transform(colors, np.tile(shading, (3, 1))), 0)
 
 
 def _steps(samples: Array, axis: int) -> Array:
@@ -104,14 +109,13 @@ def _grid(shades: Array, values: Array) -> Array:
     variance = shades.reshape(down, _SAMPLES, across, _SAMPLES).var(axis=(1, 3))
     weights = (1 / (1 + variance / _TEXTURE**2))[y, x].ravel()
     weighted = [*(values.reshape(len(slots), -1).T * weights), weights]
-    sums = np.stack([np.bincount(slots, each, down * across * _BINS) for each in weighted], -1)
-    sums = sums.astype(np.float32).reshape(down, across, -1)
-    sums = cv2.GaussianBlur(sums, (0, 0), _SPREAD_IN_CELLS, borderType=cv2.BORDER_REFLECT)
-    sums = sums.reshape(down * across, _BINS, -1).transpose(1, 0, 2)
+    totals = np.stack([np.bincount(slots, each, down * across * _BINS) for each in weighted], -1)
+    cells = totals.astype(np.float32).reshape(down, across, -1)
+    blurred = cv2.GaussianBlur(cells, (0, 0), _SPREAD_IN_CELLS, borderType=cv2.BORDER_REFLECT)
 
     bins = np.arange(_BINS)
     similar = np.exp(-0.5 * ((bins[:, None] - bins) / _SPREAD_IN_BINS) ** 2) + _PRIOR
-    sums = np.tensordot(similar, sums, 1)
+    sums = np.tensordot(similar, blurred.reshape(down * across, _BINS, -1), (1, 1))
     means = (sums[..., :-1] / sums[..., -1:]).astype(np.float32)
     layers = cv2.resize(means, (down * across, _SHADES), interpolation=cv2.INTER_LINEAR)
     return layers.reshape(_SHADES * down, across, -1)

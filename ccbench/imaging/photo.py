@@ -19,7 +19,7 @@ class Metadata:
         format: a key of `encode.FORMATS`, "raw", or "array".
         bits: the bits that the file stores for each sample.
         icc: its colour profile, made up from its colour tags where it has those instead.
-        exif: the camera's tags, as `exif.camera_tags` writes them.
+        exif: the camera's tags, as they are to be for an upright copy.
         xmp, iptc: its captions, keywords and ratings.
         orientation: the EXIF code of the turn that makes the stored pixels upright.
         hdr: the code of its curve, if that is one for high dynamic range.

@@ -52,7 +52,7 @@ def swatch(light: Array, encoding: Encoding) -> Array:
 def on_white(colors: Array, alpha: Array) -> Array:
     """8-bit colours laid over white."""
     cover = np.repeat(alpha[..., None], colors.shape[2], axis=2)
-    return ~cv2.multiply(~colors, cover, scale=1 / 255).reshape(colors.shape)
+    return cv2.bitwise_not(cv2.multiply(~colors, cover, scale=1 / 255)).reshape(colors.shape)
 
 
 def _in_srgb(photo: Photo) -> Array:

@@ -3,6 +3,7 @@
 import logging
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -67,16 +68,16 @@ def profile_space(icc: bytes) -> str:
 @lru_cache(maxsize=16)
 def profile_encoding(icc: bytes) -> Encoding:
     """The curve and the primaries of a profile, measured by sending colours through it."""
-    try:
+    with suppress(imagecodecs.CmsError), np.errstate(all="ignore"):
         if profile_space(icc) == "GRAY":
             return Encoding("photo", _curve(_to_linear_srgb(CURVE_STEPS[:, None], icc, "gray")))
         if profile_space(icc) == "RGB":
             greys = _to_linear_srgb(np.repeat(CURVE_STEPS[:, None], 3, axis=1), icc, "rgb")
             primaries = (_to_linear_srgb(np.eye(3), icc, "rgb") - greys[0]).T
             to_srgb = primaries / primaries.sum(axis=1, keepdims=True)
-            return Encoding("photo", _curve(greys), to_srgb)
-    except imagecodecs.CmsError:
-        logger.warning("A colour profile is damaged: its photo is taken to be sRGB.")
+            if np.isfinite(to_srgb).all() and np.linalg.cond(to_srgb) < 100:
+                return Encoding("photo", _curve(greys), to_srgb)
+    logger.warning("A colour profile does not fit its photo, which is taken to be sRGB.")
     return SRGB
 
 

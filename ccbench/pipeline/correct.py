@@ -64,4 +64,5 @@ def correct(
     pixels = corrected.pixels
     if files:
         return pixels[..., 0] if pixels.shape[2] == 1 else pixels
-    return pixels.reshape(np.shape(image)).astype(getattr(image, "dtype", pixels.dtype), copy=False)
+    given = np.asarray(image)
+    return pixels.reshape(given.shape).astype(given.dtype, copy=False)

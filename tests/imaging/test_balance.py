@@ -116,6 +116,10 @@ def test_linear_highlights_stay_neutral_wherever_they_clip(dtype, top):
     assert corrected(stored, WARM, linear=True)[5, 5].tolist() == [top] * 3
 
 
+def test_a_flat_linear_grey_is_not_taken_for_a_highlight():
+    assert np.allclose(corrected(np.full((4, 4, 3), 0.2), WARM, linear=True), 0.2 / WARM)
+
+
 def test_unclipped_floats_lose_nothing():
     scene = reflectances() * 40
     assert np.allclose(corrected(scene * WARM, WARM, linear=True), scene, rtol=1e-6)

@@ -34,6 +34,7 @@ def tagged_jpeg(path):
     tags = PIL.Image.Exif()
     tags.update({Base.Make: "Maker", Base.Orientation: 6})
     tags[IFD.Exif] = {Base.ISOSpeedRatings: 400, Base.MakerNote: b"secret place"}
+    tags[IFD.Exif] |= {Base.ExifImageWidth: 64, Base.ExifImageHeight: 48}
     tags[IFD.GPSInfo] = {GPS.GPSLatitudeRef: "N", GPS.GPSLatitude: (44.0, 51.0, 1.5)}
     PIL.Image.fromarray(warm_photo()).save(path, exif=tags, icc_profile=P3, xmp=XMP)
     return path
@@ -61,11 +62,13 @@ def test_every_format_keeps_the_profile_and_the_tags(tmp_path, format, location)
         assert image.info["icc_profile"] == P3
         assert (tags[Base.Make], tags.get(Base.Orientation, 1)) == ("Maker", 1)
         assert tags.get_ifd(IFD.Exif)[Base.ISOSpeedRatings] == 400
+        assert tags.get_ifd(IFD.Exif)[Base.ExifImageWidth] == 48
         assert bool(tags.get_ifd(IFD.GPSInfo)) == location
         assert np.abs(np.asarray(image, float) - photo.pixels).mean() < 4
     assert (b'Orientation="1" xmp:Rating="5"' in output.read_bytes()) == location
-    assert (b"secret place" in output.read_bytes()) == location
-    assert dropped == (() if location else ("GPS position", "maker notes", "XMP"))
+    assert (b"secret place" in output.read_bytes()) == ("maker notes" not in dropped)
+    usual = ("maker notes",) if format == "tiff" else ()
+    assert dropped == (usual if location else ("GPS position", "XMP", "maker notes"))
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
@@ -187,7 +190,7 @@ def test_damaged_tags_and_profiles_cost_no_photo(tmp_path, caplog):
     ccbench.correct(tmp_path / "a.jpg", "gray-world", output=tmp_path / "b.jpg")
     assert angle(read_photo(tmp_path / "b.jpg").pixels[2, 2], NEUTRAL) < 2
     assert "damaged EXIF" in caplog.text
-    assert "profile is damaged" in caplog.text
+    assert "taken to be sRGB" in caplog.text
 
 
 @pytest.mark.parametrize(("transfer", "diffuse_white"), [(16, 0.58), (18, 0.75)])

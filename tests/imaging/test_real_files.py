@@ -66,6 +66,13 @@ def test_raw_files_have_what_their_cameras_wrote(real_data):
     assert angle(canon.as_shot, (0.4037, 1, 0.5902)) < 0.05
 
 
+def test_a_jpeg_keeps_its_captions(real_data, tmp_path):
+    photo = read_photo(real_data / "formats" / "camera-icc" / "Canon EOS 7D.jpg")
+    assert write_photo(photo, tmp_path / "a.jpg", "jpeg") == ()
+    assert read_photo(tmp_path / "a.jpg").metadata == photo.metadata
+    assert photo.metadata.iptc
+
+
 def test_an_iphone_photo_names_what_is_dropped(real_data):
     extras = read_photo(real_data / "formats" / "heic" / "pug.heic").metadata.extras
     assert extras == ("HDR gain map", "depth")

@@ -33,8 +33,8 @@ def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None
         cv2.IMAGE_METADATA_XMP: metadata.xmp,
     }
     parts = {kind: part for kind, part in parts.items() if part}
-    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA if pixels.shape[2] == 4 else cv2.COLOR_RGB2BGR)
-    bgr >>= 8 * bgr.itemsize - metadata.bits
+    values = pixels >> (8 * pixels.itemsize - metadata.bits)
+    bgr = cv2.cvtColor(values, cv2.COLOR_RGBA2BGRA if pixels.shape[2] == 4 else cv2.COLOR_RGB2BGR)
     done, data = cv2.imencodeWithMetadata(
         ".avif",
         bgr,

@@ -50,7 +50,7 @@ def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None
         (width, height),
         pixels.tobytes(),
         file,
-        quality=quality or 80,
+        quality=quality or 65,
         bit_depth=metadata.bits,
         chroma=420 if metadata.subsampled else 444,
         icc_profile=metadata.icc or None,

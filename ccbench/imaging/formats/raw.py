@@ -3,7 +3,7 @@
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import rawpy
@@ -23,7 +23,7 @@ from ccbench.imaging.photo import Metadata, Photo
 
 # Demosaicing smears a clipped highlight a little below the level at which the sensor clips.
 _WHITE = 0.99 * 65535
-_LINEAR = {"gamma": (1, 1), "no_auto_bright": True, "output_bps": 16}
+_LINEAR: dict[str, Any] = {"gamma": (1, 1), "no_auto_bright": True, "output_bps": 16}
 # Gains that a camera applies before it stores its values, and that LibRaw's matrix leaves out.
 _BUILT_IN_GAINS = {"NIKON D1": (2.21875, 1.0, 1.148438)}
 
@@ -97,7 +97,7 @@ def _tags(file: BinaryIO, raw: rawpy.RawPy) -> Exif:
     if start.startswith((b"II", b"MM")) and not start.endswith(b"HE"):  # a CRW has a HEAP
         return read_tags(file)
     try:
-        tags = JpegImageFile(BytesIO(raw.extract_thumb().data)).getexif()
+        tags = JpegImageFile(BytesIO(bytes(raw.extract_thumb().data))).getexif()
     except (rawpy.LibRawError, SyntaxError):
         tags = Exif()
     shot = {

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 import tifffile
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import Base
 from PIL.Image import Exif
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
 
@@ -66,7 +66,7 @@ def read_tags(stream: BinaryIO) -> Exif:
 def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None) -> None:
     height, width, channels = pixels.shape
     tags = exif.parse(metadata.exif)
-    tags.endian = "<" if not tags.get_ifd(IFD.Exif).get(Base.MakerNote) else tags.endian
+    tags.endian = "<"
     kind = {"u": SAMPLEFORMAT.UINT, "i": SAMPLEFORMAT.INT, "f": SAMPLEFORMAT.IEEEFP}
     rows = max(1, 2**20 // pixels[0].nbytes)
     strips = [pixels[top : top + rows] for top in range(0, height, rows)]
@@ -89,7 +89,7 @@ def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None
     tags.update({tag: value for tag, value in layout.items() if value})
     file.write(tags.tobytes().removeprefix(exif.HEADER))
     for strip in strips:
-        file.write(np.ascontiguousarray(strip, pixels.dtype.newbyteorder(tags.endian)).data)
+        file.write(np.ascontiguousarray(strip, pixels.dtype.newbyteorder("<")).data)
 
 
 def _samples(page: tifffile.TiffPage, file_size: int) -> Array:
