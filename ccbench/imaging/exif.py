@@ -39,7 +39,16 @@ _WIDTH, _HEIGHT = Base.ExifImageWidth, Base.ExifImageHeight
 _SHORT = 3
 _TRANSPOSED = (5, 6, 7, 8)
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
-_UNREADABLE = (SyntaxError, ValueError, TypeError, KeyError, OSError, struct.error)
+_UNREADABLE = (
+    SyntaxError,
+    ValueError,
+    ArithmeticError,
+    AttributeError,
+    TypeError,
+    KeyError,
+    OSError,
+    struct.error,
+)
 
 # Pillow warns of every odd tag that it passes over, and cameras write many.
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
@@ -63,10 +72,9 @@ def with_tags(metadata: Metadata, exif: Exif | bytes | None, xmp: bytes | None) 
         metadata = replace(metadata, orientation=tags.get(Base.Orientation, 1))
         if not metadata.icc and _says_adobe_rgb(tags):
             metadata = replace(metadata, icc=named_profile("adobergb"))
-        anew = rewritten(metadata, tags)  # in any case, so that damage shows now
         if isinstance(exif, bytes) and 0 < len(exif) <= MAX_BYTES:
             return replace(metadata, exif=_updated(exif.removeprefix(HEADER), metadata.orientation))
-        return anew
+        return rewritten(metadata, tags)
     except _UNREADABLE:
         return metadata.dropping("damaged EXIF")
 
@@ -85,6 +93,21 @@ def without_location(metadata: Metadata) -> Metadata:
 def rewritten(metadata: Metadata, tags: Exif | None = None, *, gps: bool = True) -> Metadata:
     """With only the standard tags, written anew. Maker notes hold offsets, so they cannot move."""
     source = parse(metadata.exif) if tags is None else tags
+    try:
+        if Base.MakerNote in source.get_ifd(IFD.Exif):
+            metadata = metadata.dropping("maker notes")
+        return replace(metadata, exif=_standard_tags(source, gps))
+    except _UNREADABLE:
+        return metadata.dropping("damaged EXIF", exif=b"")
+
+
+def parse(data: bytes) -> Exif:
+    tags = Exif()
+    tags.load(data)
+    return tags
+
+
+def _standard_tags(source: Exif, gps: bool) -> bytes:
     kept = Exif()
     kept.endian = "<"
     kept.update({tag: source[tag] for tag in _DESCRIPTIVE if tag in source})
@@ -94,15 +117,7 @@ def rewritten(metadata: Metadata, tags: Exif | None = None, *, gps: bool = True)
         kept[IFD.GPSInfo] = position
     if Base.Orientation in source:
         kept[Base.Orientation] = 1
-    if Base.MakerNote in source.get_ifd(IFD.Exif):
-        metadata = metadata.dropping("maker notes")
-    return replace(metadata, exif=kept.tobytes().removeprefix(HEADER) if kept else b"")
-
-
-def parse(data: bytes) -> Exif:
-    tags = Exif()
-    tags.load(data)
-    return tags
+    return kept.tobytes().removeprefix(HEADER) if kept else b""
 
 
 def _shot_tags(source: Exif) -> dict[int, object]:
