@@ -82,7 +82,7 @@ def write_backup(board: Board, path: Path) -> Manifest:
 
 
 def _dump(db: sa.Connection, table: sa.Table, archive: zipfile.ZipFile) -> int:
-    """Binary cells are compressed already. They stay as they are, so that the Hub can share them."""
+    """Binary cells are stored as they are, so that one backup shares its bytes with the next."""
     at_once = 8 if _columns_of(table, sa.LargeBinary) else _BATCH_ROWS
     query = sa.select(table).order_by(*table.primary_key).execution_options(yield_per=at_once)
     count = 0
@@ -152,7 +152,7 @@ def _batches(table: sa.Table, lines: IO[bytes], cells: IO[bytes]) -> Iterator[li
     batch, start = [], 0
     for line in lines:
         row = json.loads(line)
-        row |= {name: cells.read(row[name]) for name in binary if row[name] is not None}
+        row |= {name: _cell(cells, row[name]) for name in binary if row[name] is not None}
         row |= {name: datetime.fromisoformat(row[name]) for name in times if row[name]}
         batch.append(row)
         if len(batch) == _BATCH_ROWS or cells.tell() - start > _BATCH_BYTES:
@@ -160,6 +160,13 @@ def _batches(table: sa.Table, lines: IO[bytes], cells: IO[bytes]) -> Iterator[li
             batch, start = [], cells.tell()
     if batch:
         yield batch
+
+
+def _cell(cells: IO[bytes], length: int) -> bytes:
+    cell = cells.read(length)
+    if len(cell) != length:
+        raise EOFError
+    return cell
 
 
 def _columns_of(table: sa.Table, kind: type) -> list[str]:

@@ -47,18 +47,18 @@ class HubBackup:
 
     def manifest(self, work: Path) -> Manifest | None:
         file = self._fetch(self._manifest, work)
-        return file and Manifest.from_json(file.read_bytes(), self.address.to_uri())
+        return Manifest.from_json(file.read_bytes(), self.address.to_uri()) if file else None
 
     def download(self, work: Path) -> Path | None:
         """None only if the Hub itself says that there is no backup."""
         return self._fetch(self._archive, work)
 
     def upload(self, file: Path, manifest: Manifest) -> None:
-        files = {self._archive: file, self._manifest: manifest.to_json()}
+        files: dict[str, Path | bytes] = {self._archive: file, self._manifest: manifest.to_json()}
         with hub.talking_to(self.address):
             hf.create_commit(
                 self.address.id,
-                [hf.CommitOperationAdd(name, content) for name, content in files.items()],  # type: ignore[arg-type]
+                [hf.CommitOperationAdd(name, content) for name, content in files.items()],
                 commit_message=f"Backup of {manifest.made}",
                 repo_type="dataset",
             )

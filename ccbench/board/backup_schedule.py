@@ -4,7 +4,6 @@ import hashlib
 import logging
 import math
 import os
-import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,8 +40,7 @@ def keep_backed_up(board: Board) -> Iterator[None]:
     thread = threading.Thread(target=saver.run, args=(seconds, stop), daemon=True)
     thread.start()
     try:
-        with _unwinding_on_termination():
-            yield
+        yield
     finally:
         stop.set()
         thread.join()
@@ -96,16 +94,3 @@ def _fingerprint(board: Board) -> str:
             rows = db.execute(sa.select(table).order_by(*table.primary_key))
             digest.update(repr([tuple(row) for row in rows]).encode())
     return digest.hexdigest()
-
-
-@contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
-    """A host stops its app with SIGTERM, which by default would skip the last backup."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.tables.lights import has_positive_sum
+from ccbench.tables.source import File
 from ccbench.tables.truth import Truth
 from ccbench.tables.wording import counted, quoted
 
@@ -42,7 +43,8 @@ def as_rows(path: Path, values: ArrayLike, width: int) -> Array:
 
 def read_rows(path: Path, width: int) -> Array:
     """A text file with `width` numbers a line."""
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").replace(",", " ").splitlines()
+    with File(str(path), path).open() as file:
+        lines = file.read().decode("utf-8-sig", "replace").replace(",", " ").splitlines()
     return as_rows(path, [line.split() for line in lines if line.strip()], width)
 
 
@@ -55,7 +57,9 @@ def truth_of(path: Path, ids: Sequence[str], lights: Array, **columns: Sequence[
         )
     usable = has_positive_sum(lights)
     if not usable.all():
-        raise UserError(f"{path}: the light of {quoted(ids[usable.argmin()])} is black. {_AGAIN}")
+        raise UserError(
+            f"{path}: the light of {quoted(ids[int(usable.argmin())])} is black. {_AGAIN}"
+        )
     cells = {name: np.array(column, dtype=object) for name, column in columns.items()}
     return Truth(str(path), np.array(ids, dtype=object), lights, cells)
 

@@ -30,7 +30,7 @@ def read_patches(path: Path, ids: Sequence[str]) -> Patches:
     table = read_table(path, _LAYOUT)
     numbers = table.numbers(list(_NUMBERS))
     remedy = "Give it in pixels, counted from the top left corner."
-    table.refuse((numbers[:, 2:] < 1).any(axis=1), None, "the rectangle is under a pixel", remedy)
+    table.refuse(numbers[:, 2:].min(axis=1) < 1, None, "the rectangle is under a pixel", remedy)
     row_of = {id_: row for row, id_ in enumerate(read_ids(table))}
     if missing := [id_ for id_ in ids if id_ not in row_of]:
         raise UserError(

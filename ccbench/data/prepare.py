@@ -43,5 +43,5 @@ def _write(dataset: Dataset, id_: str, folder: Path, side: int | None) -> None:
     if dataset.truth is not None and dataset.truth.maps:
         # Black marks what is not scored, and must not be blended into the lights around it.
         lights = dataset.truth.maps(id_).astype(np.float32)
-        lights = cv2.resize(lights, image.mask.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        np.save(file_for(folder / "maps", id_, ".npy"), lights)
+        sized = cv2.resize(lights, image.mask.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        np.save(file_for(folder / "maps", id_, ".npy"), sized)

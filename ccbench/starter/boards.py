@@ -35,11 +35,11 @@ _STARTERS = {
         f"A held-out board to try things on. {_RENDERED} They differ in each installation.",
     ),
     "starter-open": _Starter(
-        {"train": 60, "test": 240},
+        {"train": 40, "test": 120},
         f"An open board, which shows every image's error. {_RENDERED}",
     ),
     "starter-mixed": _Starter(
-        {"train": 20, "test": 40},
+        {"train": 12, "test": 36},
         f"A window and a lamp light each scene, and each pixel's light is scored. {_RENDERED}",
         mixed=True,
     ),
@@ -57,6 +57,7 @@ def ensure_starter(board: Board) -> None:
     with FileLock(board.home / "starter.lock"):
         for name in _missing(board):
             logger.info("Rendering %s and running its baselines.", name)
+            shutil.rmtree(work, ignore_errors=True)  # What a killed start left.
             try:
                 # Another machine that shares the database may be quicker.
                 with suppress(NameTakenError):

@@ -87,7 +87,7 @@ def write_dng(path: Path, counts: Array, balance: Array) -> None:
         ("CalibrationIlluminant1", "H", 1, _D65_CODE),
         ("AsShotNeutral", "2I", 3, fractions(balance)),
     ]
-    extra = [(tifffile.TIFF.TAGS[name], *rest, True) for name, *rest in tags]
+    extra = [(name, kind, count, value, True) for name, kind, count, value in tags]
     tifffile.imwrite(
         path,
         counts,

@@ -46,6 +46,12 @@ def _find(folder: Path, truth: Truth | None, whole: bool) -> dict[str, Path]:
     labelled = set() if truth is None else set(truth.ids)
     images = child(folder, "images")
     files = images_in(images, labelled) if images else images_in(folder, labelled, depth=0)
+    if any(path.suffix.lower() in (".jpg", ".jpeg", ".webp") for path in files.values()):
+        logger.warning(
+            "%s: its JPEG or WebP files are read as linear, like all images of a data set. "
+            "For finished photos, use `ccbench correct --json`.",
+            folder,
+        )
     if whole and images:
         return files
     return {id_: path for id_, path in files.items() if id_ in labelled}

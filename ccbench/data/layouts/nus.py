@@ -35,7 +35,8 @@ def open_layout(path: Path) -> Dataset | None:
     if not files:
         return None
     folder = path if path.is_dir() else path.parent
-    if len(files) > 1 and files.pop("NikonD40", None):
+    if len(files) > 1 and "NikonD40" in files:
+        del files["NikonD40"]
         logger.info("%s: the Nikon D40 is not one of the eight. Open its folder to use it.", path)
     whole = len(files) == len(_EIGHT)
     if not whole:

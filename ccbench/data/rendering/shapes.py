@@ -60,7 +60,8 @@ class _Drawing:
     def polygon(self, corners: Sequence[tuple[float, float]]) -> Array:
         points = [(self.left + x, self.top - y) for x, y in corners]
         inside = np.zeros(self.planes.shape[1:], np.uint8)
-        return cv2.fillConvexPoly(inside, np.int32(np.array(points) * self.unit), (1,)) > 0  # type: ignore[call-overload,no-any-return]
+        cv2.fillConvexPoly(inside, (np.array(points) * self.unit).astype(np.int32), (1,))
+        return inside > 0
 
     def lathe(
         self,
@@ -112,8 +113,8 @@ class _Drawing:
         edges = [(left, -0.3 * depth), (near, -depth), (right, 0.3 * depth)]
         rise = np.minimum(0.55 + 6 * (self.y + depth - bottom), 1)
         for (x, y), (u, v), normal, material in (
-            (*edges[:2], (-0.45, 0.0, 0.9), accent),
-            (*edges[1:], (0.9, 0.0, 0.45), 0.5),
+            (edges[0], edges[1], (-0.45, 0.0, 0.9), accent),
+            (edges[1], edges[2], (0.9, 0.0, 0.45), 0.5),
         ):
             face = [(x, y + bottom), (u, v + bottom), (u, v + top), (x, y + top)]
             self.fill(self.polygon(face), normal, material, rise)
@@ -191,11 +192,14 @@ _DRAW: dict[str, Callable[[int], _Drawing]] = {
 }
 
 
-@lru_cache(maxsize=32)
+def _unit(normals: Array) -> Array:
+    return np.asarray(normals / np.maximum(np.linalg.norm(normals, axis=0), 1e-6))
+
+
+@lru_cache(maxsize=len(_DRAW))
 def _drawn(name: str, unit: int) -> _Drawing:
     drawing = _DRAW[name](unit)
-    normals = drawing.planes[_NORMAL]
-    normals /= np.maximum(np.linalg.norm(normals, axis=0), 1e-6)
+    drawing.planes[_NORMAL] = _unit(drawing.planes[_NORMAL])
     return drawing
 
 
@@ -205,7 +209,6 @@ def shape(name: str, height: int) -> Shape:
     drawing = _drawn(name, 128 if height <= 64 else 2 * height)
     size = [max(1, round(side * height / drawing.unit)) for side in drawing.planes.shape[:0:-1]]
     planes = np.array([cv2.resize(p, size, interpolation=cv2.INTER_AREA) for p in drawing.planes])
-    cover, normals = planes[_COVER], planes[_NORMAL]
-    normals /= np.maximum(np.linalg.norm(normals, axis=0), 1e-6)
+    cover, normals = planes[_COVER], _unit(planes[_NORMAL])
     accent, open_ = planes[[_ACCENT, _OPEN]] / np.maximum(cover, 1e-6)
     return Shape(cover, normals, accent, open_, drawing.top * height)
