@@ -39,7 +39,7 @@ class Card:
     @property
     def training_sets(self) -> tuple[str, ...]:
         """The data sets that `training_data` lists, in lower case."""
-        names = (name.strip() for name in re.split(r"[,;\n]", self.training_data.lower()))
+        names = (" ".join(name.split()) for name in re.split(r"[,;\n]", self.training_data.lower()))
         return tuple(dict.fromkeys(name for name in names if name))
 
 
@@ -54,7 +54,7 @@ def parse_card(given: object, place: str = "The card") -> Card:
     if not isinstance(given, Mapping):
         raise UserError(f'{place} must be a JSON object, such as {{"authors": "A. Name"}}.')
     values = {re.sub(r"[\s-]+", "_", str(key).strip().lower()): given[key] for key in given}
-    if values.pop("format", FORMAT) != FORMAT:
+    if values.pop("format", None) not in (None, FORMAT, str(FORMAT)):
         raise UserError(f"{place} has a format that this release cannot read. Upgrade ccbench.")
     return Card(**{key: _field(key, value, place) for key, value in values.items()})
 
@@ -116,4 +116,6 @@ def _field(key: str, value: object, place: str) -> Any:
         raise UserError(f"{place}: {key} is over {MAX_FIELD_CHARACTERS} characters. Shorten it.")
     if any(unicodedata.category(c) in ("Cc", "Cs") and c not in "\n\r\t" for c in text):
         raise UserError(f"{place}: {key} holds a control character. Type it again as plain text.")
+    if key == "protocol":
+        text = " ".join(text.split())
     return text or NOT_STATED

@@ -1,0 +1,195 @@
+"""A board of 1,000 entries on 10,000 images, read by 20 clients while files and photos arrive.
+
+The readers never pause. They take turns of a few seconds at the leaderboard and at an endpoint of
+the same server that does nothing, so both meet the same load.
+"""
+
+import argparse
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.reliability.challenge import NAME, Challenge, challenge, require
+from benchmarks.reliability.server import Client, Server, endpoints_of, serving
+from ccbench.board import scores, teams
+from ccbench.board.editions import ground_of
+from ccbench.board.entering import Offer, enter
+from ccbench.board.records import lock_benchmark
+from ccbench.scoring.bootstrap import pack_replicates, unpack_replicates
+from ccbench.scoring.tracks import errors_of
+from ccbench.tables.source import File
+
+IMAGES, READERS, TEAM = 10_000, 20, "regulars"
+TURN_SECONDS, PAUSE_SECONDS = 5, 2
+CALLS = {"empty": (), "leaderboard": (NAME, "", "", "", "")}
+
+
+def add_empty_endpoint() -> None:
+    import gradio as gr
+
+    from webapp import server
+    from webapp.page import READING
+
+    build_page = server.build_page
+
+    def with_empty_endpoint(site: object) -> gr.Blocks:
+        with build_page(site) as page:
+            gr.Button(visible=False).click(lambda: None, api_name="empty", **READING)
+        return page
+
+    server.build_page = with_empty_endpoint
+
+
+def fill(cup: Challenge, entries: int) -> None:
+    """Scoring them all would take minutes: a few are scored, and the rest are scaled copies."""
+    random = np.random.default_rng(entries)
+    with cup.open() as board, board.writing() as db:
+        benchmark = lock_benchmark(db, NAME)
+        ground = ground_of(board, db, benchmark.edition)
+        offers = [Offer.of(File("copy.csv", cup.file()), "copy", None) for _ in range(5)]
+        scored = [scores.work_out(ground, errors_of(ground.truth, o.file)) for o in offers]
+        for number in range(entries):
+            team = teams.find_or_make(db, f"team {number % 200}")
+            copy = _scaled(scored[number % 5], random.uniform(0.5, 1))
+            enter(db, benchmark.id, benchmark.edition, team.id, offers[number % 5], copy)
+
+
+def _scaled(real: scores.Scores, factor: float) -> scores.Scores:
+    def scale(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: scale(part) for key, part in value.items()}
+        if isinstance(value, tuple):
+            return [factor * part for part in value]
+        return factor * value if isinstance(value, float) else value
+
+    replicates = [
+        row | {"content": pack_replicates(factor * unpack_replicates(row["content"]))}
+        for row in real.replicates
+    ]
+    return scores.Scores(real.errors, [scale(row) for row in real.summaries], replicates)
+
+
+@dataclass
+class Load:
+    cup: Challenge
+    server: Server
+    token: str
+    seconds: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    errors: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._endpoints = endpoints_of(self.server)
+        self._photo = _photo(self.cup.home)
+
+    def client(self) -> "closing[Client]":
+        return closing(Client(self.server, self._endpoints))
+
+    def timed(self, kind: str, job: Callable[..., object], *arguments: object) -> None:
+        start = time.perf_counter()
+        try:
+            job(*arguments)
+        except Exception as error:
+            self.errors.append(f"{kind}: {error!r}")
+        self.seconds[kind].append(time.perf_counter() - start)
+
+    def read(self, client: Client) -> None:
+        kind = list(CALLS)[int(time.monotonic() / TURN_SECONDS) % 2]
+        self.timed(kind, client.fetch, kind, *CALLS[kind])
+
+    def submit(self, client: Client) -> None:
+        self.timed("submission", client.submit, NAME, self.cup.file(), TEAM, self.token)
+
+    def correct(self, client: Client) -> None:
+        options = ("", False, False, "", None, None, None, 1.0)
+        self.timed("photo", lambda: client.fetch("correct", client.upload(self._photo), *options))
+
+    def submission_seconds(self) -> float:
+        """The median of several, with nothing else going on."""
+        with self.client() as client:
+            for _ in range(8):
+                self.submit(client)
+        return median(self.seconds.pop("submission")[1:])
+
+    def run(self, minutes: float) -> list[float]:
+        """Gives the server's memory, second by second."""
+
+        def repeat(step: Callable[[Client], None], pause: float) -> None:
+            with self.client() as client:
+                while time.monotonic() < end:
+                    step(client)
+                    time.sleep(pause)
+
+        with self.client() as client:
+            self.correct(client)
+        self.seconds.clear()
+        end, memory = time.monotonic() + 60 * minutes, []
+        jobs = [(self.read, 0)] * READERS + [
+            (self.submit, PAUSE_SECONDS),
+            (self.correct, PAUSE_SECONDS),
+        ]
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            running = [pool.submit(repeat, *job) for job in jobs]
+            while not all(job.done() for job in running):
+                memory.append(self.server.megabytes())
+                time.sleep(1)
+        for job in running:
+            job.result()
+        return memory
+
+
+def _photo(folder: Path) -> Path:
+    """12 megapixels of soft colour."""
+    colors = np.random.default_rng(0).integers(30, 220, (30, 40, 3), dtype=np.uint8)
+    Image.fromarray(colors).resize((4000, 3000), Image.Resampling.BICUBIC).save(
+        folder / "photo.jpg"
+    )
+    return folder / "photo.jpg"
+
+
+def report(load: Load, memory: list[float], few: float, many: float) -> None:
+    slow = {kind: float(np.quantile(times, 0.95)) for kind, times in load.seconds.items()}
+    for kind, times in sorted(load.seconds.items()):
+        print(f"{kind}: {len(times):,} calls, median {median(times):.3f} s, Q95 {slow[kind]:.3f} s")
+    fifths = [float(np.median(part)) for part in np.array_split(memory, 5)]
+    print("Memory in each fifth of the run, MB:", *(f"{value:.0f}" for value in fifths))
+    print(
+        f"A submission: {few:.3f} s at 100 entries, {many:.3f} s at 1,000 ({many / few:.2f} times)."
+    )
+    print(
+        f"Leaderboard over empty endpoint, at Q95: {slow['leaderboard'] / slow['empty']:.2f} times."
+    )
+    print(f"Errors: {len(load.errors)}", *load.errors[:3], sep="\n")
+    require(not load.errors, "no errors")
+    require(many <= 2 * few, "a submission within twice its time at 100 entries")
+    require(slow["leaderboard"] <= 3 * slow["empty"], "the leaderboard within 3 times")
+    require(fifths[-1] <= 1.1 * fifths[1], "memory within a tenth of that after the warm-up")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=10)
+    minutes = parser.parse_args().minutes
+    with challenge(IMAGES, quota=10**6) as cup:
+        with cup.open() as board:
+            token = teams.add_team(board, TEAM)
+        fill(cup, 100)
+        options = ("--photos-per-hour", "100000")
+        with serving(cup.home, "", *options, prepare=add_empty_endpoint) as server:
+            load = Load(cup, server, token)
+            few = load.submission_seconds()
+            fill(cup, 900)
+            many = load.submission_seconds()
+            memory = load.run(minutes)
+    report(load, memory, few, many)
+
+
+if __name__ == "__main__":
+    main()
