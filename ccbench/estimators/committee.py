@@ -3,7 +3,6 @@
 Cardei and Funt, "Committee-based color constancy" (1999).
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,10 +10,7 @@ import numpy as np
 from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
 from ccbench.estimators import gray_edge
-from ccbench.estimators.base import State
-from ccbench.estimators.camera import positive
-from ccbench.estimators.featured import Featured
-from ccbench.estimators.states import bounded, shaped
+from ccbench.estimators.featured import Linear
 from ccbench.imaging.image import Image
 
 MEMBERS = (
@@ -27,11 +23,10 @@ MEMBERS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Committee(Featured):
+class Committee(Linear):
     """An 18 x 3 matrix from the members' unit-length estimates to the light."""
 
-    matrix: Array
+    feature_count = 3 * len(MEMBERS)
 
     @staticmethod
     def describe(image: Image) -> Array:
@@ -40,14 +35,3 @@ class Committee(Featured):
     @classmethod
     def fit_features(cls, features: Array, lights: Array) -> Self:
         return cls(np.linalg.pinv(features, rcond=1e-6) @ unit(lights))
-
-    def predict(self, features: Array) -> Array:
-        return positive(features @ self.matrix)
-
-    def state(self) -> State:
-        return State({"side": self.side}, {"matrix": self.matrix})
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        matrix = shaped(state, "matrix", 3 * len(MEMBERS), 3)
-        return cls(matrix, side=int(bounded(state, "side", 1, cls.side)))

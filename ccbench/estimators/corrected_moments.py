@@ -3,19 +3,15 @@
 Finlayson, "Corrected-moment illuminant estimation" (2013).
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
-from ccbench.estimators.base import State
-from ccbench.estimators.camera import positive
 from ccbench.estimators.derivatives import response
-from ccbench.estimators.featured import Featured
+from ccbench.estimators.featured import Linear
 from ccbench.estimators.gray_edge import FLAT, GRAY_WORLD
-from ccbench.estimators.states import bounded, shaped
 from ccbench.imaging.image import Image
 
 _SIGMA = 1.0
@@ -23,11 +19,10 @@ _ROUNDS = 100
 _PRODUCTS = ((0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2))
 
 
-@dataclass(frozen=True, eq=False)
-class CorrectedMoments(Featured):
+class CorrectedMoments(Linear):
     """A 9 x 3 matrix from the moments to the light."""
 
-    matrix: Array
+    feature_count = 9
 
     @staticmethod
     def describe(image: Image) -> Array:
@@ -49,13 +44,3 @@ class CorrectedMoments(Featured):
             fitted = features @ matrix
             scales = ((fitted * lights).sum(axis=1) / (fitted**2).sum(axis=1))[:, None]
         return cls(matrix)
-
-    def predict(self, features: Array) -> Array:
-        return positive(features @ self.matrix)
-
-    def state(self) -> State:
-        return State({"side": self.side}, {"matrix": self.matrix})
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        return cls(shaped(state, "matrix", 9, 3), side=int(bounded(state, "side", 1, cls.side)))

@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ccbench.color.arrays import Array
-from ccbench.estimators.base import Estimate
+from ccbench.estimators.base import Estimate, State
+from ccbench.estimators.camera import positive
 from ccbench.estimators.derivatives import SIDE
+from ccbench.estimators.states import bounded, shaped
 from ccbench.imaging.image import Image
 
 
@@ -46,3 +48,22 @@ class Featured(ABC):
             return []
         features = self.features([image.reduced(self.side) for image in images])
         return [Estimate(light) for light in self.predict(features)]
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Featured):
+    """The light is the features times a matrix."""
+
+    matrix: Array
+    feature_count: ClassVar[int]
+
+    def predict(self, features: Array) -> Array:
+        return positive(features @ self.matrix)
+
+    def state(self) -> State:
+        return State({"side": self.side}, {"matrix": self.matrix})
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        matrix = shaped(state, "matrix", cls.feature_count, 3)
+        return cls(matrix, side=int(bounded(state, "side", 1, SIDE)))

@@ -118,12 +118,15 @@ def _finite(estimate: Estimate) -> float | None:
 
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
-    """A failure in the user's code is theirs to put right, so say where it happened."""
+    """A failure in the user's code is theirs to put right, so say where it happened.
+
+    A script that exits counts as one, or the run would end as if it had succeeded.
+    """
     try:
         yield
     except UserError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = [
             frame
             for frame in traceback.extract_tb(error.__traceback__)

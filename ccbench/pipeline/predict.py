@@ -1,6 +1,7 @@
 """Running a method over a data set, into a file that can be submitted."""
 
 import os
+import shlex
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -48,7 +49,9 @@ def predict(
     run.check_output(path)
     with replacing(path) as partial, partial.open("wb") as file:
         (_write_maps if mixed or path.suffix.lower() == ".npz" else _write_table)(run, file)
-    run.write_card(path, mixed)
+    named = Path(method).name if isinstance(method, str | os.PathLike) else runnable.name
+    words = ["ccbench", "predict", dataset.name, "-o", path.name, "--method", named]
+    run.write_card(path, shlex.join(words + ["--mixed"] * mixed))  # Cards are public: no folders.
     return run.predictions
 
 

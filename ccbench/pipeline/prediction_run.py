@@ -1,7 +1,6 @@
 """One pass of a method over a data set, and the card that says how it was made."""
 
 import logging
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -106,18 +105,16 @@ class PredictionRun:
         if card_path(path) == path:
             raise UserError(f"{path}: the card is written as .json. Name a .csv file.")
 
-    def write_card(self, predictions: Path, mixed: bool) -> None:
+    def write_card(self, predictions: Path, command: str) -> None:
         """Keep what the user wrote in an earlier card, and state what this run knows."""
         try:
             card = card_beside(predictions)
         except UserError:
             log.warning("%s is not a card, so none was written.", card_path(predictions))
             return
-        write_card(self._stated(card, predictions, mixed), predictions)
+        write_card(self._stated(card, command), predictions)
 
-    def _stated(self, card: Card, predictions: Path, mixed: bool) -> Card:
-        words = ["ccbench", "predict", self._dataset.name, "-o", predictions.name]
-        command = shlex.join([*words, "--method", self.method.name, *["--mixed"] * mixed])
+    def _stated(self, card: Card, command: str) -> Card:
         if card.command not in (NOT_STATED, command):  # It speaks of another method's run.
             card = Card(authors=card.authors, contact=card.contact)
         card = replace(card, command=command)

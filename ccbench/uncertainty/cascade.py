@@ -85,7 +85,7 @@ class Cascade:
         doubts = np.array([each.uncertainty for each in firsts], dtype=float)
         results = [CascadeEstimate(**vars(each), stages=(self.first,)) for each in firsts]
         unsure = np.flatnonzero(doubts > self.threshold)
-        seconds = self.second.estimate([images[row] for row in unsure])
+        seconds = self.second.estimate([images[int(row)] for row in unsure])
         second_doubts = np.array([each.uncertainty for each in seconds], dtype=float)
         _, used = self.rule.decide(doubts[unsure], second_doubts, self.threshold)
         for row, second, is_used in zip(unsure, seconds, used, strict=True):

@@ -127,6 +127,13 @@ def test_a_bad_answer_is_refused(answer):
         load_method(lambda pixels: answer).estimate(IMAGES)
 
 
+def test_a_script_that_exits_is_a_failure(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "script.py").write_text("raise SystemExit(0)")
+    with pytest.raises(UserError, match="line 1: SystemExit"):
+        load_method(f"{tmp_path}/script.py:f")
+
+
 def test_own_code_cannot_change_the_image_and_may_fail_on_black():
     def careless(pixels):
         pixels *= 0.5

@@ -121,6 +121,7 @@ def test_a_model_that_trained_on_the_images_is_marked(cli, folder, tmp_path):
     ccbench.train("lms-committee", folder, model, uncertainty=["epistemic"])
     assert "scores here are too good" in cli("predict", folder, "-o", output, "--method", model).err
     assert card_beside(output).trained_on_scored_images
+    assert card_beside(output).command.endswith("--method model.safetensors")
     ccbench.predict(write_folder(tmp_path / "new", scenes(9, seed=5)[0]), output, model)
     assert not card_beside(output).trained_on_scored_images
 
