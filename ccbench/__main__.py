@@ -1,4 +1,4 @@
-from ccbench.cli.main import main
+from ccbench.cli.main import launch
 
 if __name__ == "__main__":
-    main()
+    launch()

@@ -1,5 +1,7 @@
 """The `ccbench` command: gathers the groups of commands, and reports a user's mistakes."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -32,6 +34,17 @@ def main(args: Sequence[str] | None = None) -> None:
         _refuse(str(error))
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def launch() -> None:
+    """Run as a process of its own.
+
+    The collector would spend half a second walking the objects of torch and gradio, while they
+    are imported and again at exit.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def _refuse(message: str) -> NoReturn:

@@ -40,7 +40,7 @@ def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     scenes = Scenes.of(job.examples, cameras, run.device)
     variety = ANY_CAMERA if len(cameras.stated) >= _SEVERAL_CAMERAS else OWN_CAMERA
     if start:
-        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=1.5e-3)
+        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=4e-4)
     else:
         plan, batch = plan_of(job, count, steps=int(np.clip(count, 600, 5000)), learning_rate=6e-3)
     loss = partial(density_loss, "raw")
