@@ -81,11 +81,11 @@ def _linear_renderer(photo: Photo, light: Array) -> Renderer:
 def _developer(photo: Photo, light: Array) -> Renderer:
     """Green keeps its exposure under any light, as far as highlights then stay white."""
     encoding = photo.encoding
-    exposure = np.maximum(encoding.exposure * light[..., 1:2], 1)
-    gains = enlarged(exposure / light / encoding.white, photo)
+    exposure = max(encoding.exposure * float(light[..., 1].mean()), min(encoding.exposure, 1))
+    gains = enlarged(1 / light / encoding.white, photo)
 
     def render(rows: slice, out: Array) -> None:
-        exposed = np.multiply(photo.rgb[rows], gains(rows), dtype=np.float32)
-        out[:] = develop(exposed, encoding.matrix, out.dtype)
+        values = np.multiply(photo.rgb[rows], gains(rows), dtype=np.float32)
+        out[:] = develop(values, encoding.matrix, out.dtype, exposure)
 
     return render

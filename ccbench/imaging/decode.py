@@ -140,5 +140,5 @@ def _row_maxima(photo: Photo) -> Array:
 
 
 def _exposed(photo: Photo) -> Photo:
-    exposure = exposure_for(photo.encoding.linear(photo.sampled(128).rgb))
+    exposure = exposure_for(photo.encoding.linear(photo.sampled(128).rgb), photo.encoding.clips)
     return replace(photo, encoding=replace(photo.encoding, exposure=exposure))

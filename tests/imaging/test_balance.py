@@ -67,8 +67,8 @@ def test_linear_values_are_within_one_level_of_the_plain_path(dtype):
 def test_developing_is_within_one_level_of_the_plain_path(tmp_path):
     photo = read_photo(write_dng(tmp_path / "a.dng", reflectances() * WARM))
     encoding = photo.encoding
-    exposed = photo.pixels / encoding.white / WARM * max(encoding.exposure * WARM[1], 1)
-    linear = np.clip(np.minimum(exposed, 1) @ camera_to_srgb(encoding.matrix).T, 0, 1)
+    clipped = np.minimum(photo.pixels / encoding.white / WARM, 1)
+    linear = np.clip(encoding.exposure * clipped @ camera_to_srgb(encoding.matrix).T, 0, 1)
     assert distance(balanced(photo, WARM).pixels, np.rint(tone_curve(linear) * 65535)) <= 1
 
 
@@ -123,6 +123,12 @@ def test_a_flat_linear_grey_is_not_taken_for_a_highlight():
 def test_unclipped_floats_lose_nothing():
     scene = reflectances() * 40
     assert np.allclose(corrected(scene * WARM, WARM, linear=True), scene, rtol=1e-6)
+
+
+@pytest.mark.parametrize("level", [0.02, 0.4, 1.8])
+def test_dark_and_bright_raw_files_get_a_middling_exposure(tmp_path, level):
+    photo = read_photo(write_dng(tmp_path / "a.dng", level * reflectances() * WARM))
+    assert 0.35 < np.median(balanced(photo, WARM).pixels) / 65535 < 0.8
 
 
 def test_a_raw_files_clipped_highlights_come_out_white(tmp_path):
