@@ -2,7 +2,7 @@
 
 import sys
 
-from ccbench.cli.main import main
+from ccbench.cli.main import launch
 
 if __name__ == "__main__":
-    main(["serve", *sys.argv[1:]])
+    launch(["serve", *sys.argv[1:]])

@@ -36,7 +36,7 @@ def main(args: Sequence[str] | None = None) -> None:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 
 
-def launch() -> None:
+def launch(args: Sequence[str] | None = None) -> None:
     """Run as a process of its own.
 
     The collector would spend half a second walking the objects of torch and gradio, while they
@@ -44,7 +44,7 @@ def launch() -> None:
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    main()
+    main(args)
 
 
 def _refuse(message: str) -> NoReturn:
