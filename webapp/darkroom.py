@@ -2,18 +2,23 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ccbench.errors import UserError
+from ccbench.estimators.base import Estimate
+from ccbench.imaging.image import Image
 from ccbench.methods.device import check_device
 from ccbench.methods.load import MethodSource, is_installed, load_method
+from ccbench.methods.method import Method
 from ccbench.methods.registry import ESTIMATORS
 from ccbench.pipeline.controls import Controls
 from ccbench.pipeline.correction import Corrector
 from ccbench.pipeline.outputs import Saving
 from ccbench.pipeline.proof import Proof, open_proof
 from ccbench.tables.wording import quoted
+from webapp.failures import explain
 from webapp.settings import Settings
 
 MOST_OPEN_PHOTOS = 32
@@ -29,6 +34,16 @@ class Opening:
     linear: bool = False
 
 
+class _HostsMethod(Method):
+    """Its failures quote the host's own code and files, which are not for visitors."""
+
+    def estimate(self, images: Sequence[Image]) -> list[Estimate]:
+        try:
+            return super().estimate(images)
+        except UserError as error:
+            raise UserError(f"{self.name} failed. {explain(error.__cause__ or error)}") from None
+
+
 class Darkroom:
     """A visitor's text only ever picks from the host's list, since a method can name a file.
 
@@ -42,7 +57,9 @@ class Darkroom:
         self.device = settings.device
         self._sources: dict[str, MethodSource]
         if settings.methods:
-            listed = [load_method(source, self.device) for source in settings.methods]
+            listed = [
+                _HostsMethod(**vars(load_method(each, self.device))) for each in settings.methods
+            ]
             self._sources = {method.name: method for method in listed}
             self.offered = list(self._sources)
             self.pixelwise = [method.name for method in listed if method.pixelwise]

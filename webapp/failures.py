@@ -29,7 +29,7 @@ def without_paths(message: str) -> str:
     return _CACHE_FOLDER.sub("", message)
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """A user's mistake in its own words. Anything else is logged, and told in general terms."""
     if isinstance(error, UserError):
         return without_paths(str(error))
@@ -58,7 +58,7 @@ def _reporting(handler: Callable[P, T], quote: Callable[[str], str]) -> Callable
         try:
             return handler(*args, **kwargs)
         except Exception as error:
-            raise gr.Error(quote(explain(error)), duration=20, title="Not done") from None
+            raise gr.Error(quote(explain(error)), duration=20) from None
 
     return run
 

@@ -15,6 +15,7 @@ from webapp.tabs.submit import SubmitTab
 from webapp.tabs.team import TeamTab
 
 MAX_WAITING = 200
+MAX_SESSIONS = 1000
 
 TABS = {
     "leaderboard": ("Leaderboard", LeaderboardTab),
@@ -38,6 +39,7 @@ def build_page(site: Site) -> gr.Blocks:
             for name, (label, build) in TABS.items():
                 with gr.Tab(label, id=name, elem_id=name) as tab:
                     build(page, tab)
+    blocks.state_session_capacity = MAX_SESSIONS
     return blocks.queue(api_open=False, max_size=MAX_WAITING)
 
 

@@ -57,7 +57,7 @@ class Page:
             return {chooser: listed, self.benchmark: view.name, **show(view, *values)}
 
         outputs = [chooser, self.benchmark, *outputs]
-        sources = [*((event, self.benchmark) for event in opened), (chooser.select, chooser)]
+        sources = [*((event, self.benchmark) for event in opened), (chooser.input, chooser)]
         return [on(event, choose, [name, *inputs], outputs) for event, name in sources]
 
 

@@ -45,7 +45,7 @@ class PhotoSource:
             paths = {each.title: each.path for each in _examples(self.site)}
             if (title := clicked(event, "example")) not in paths:
                 raise UserError("There is no such example.")
-            return {self.file: None, **chosen(paths[title], *values)}
+            return chosen(paths[title], *values)
 
         def first(photo: Path | None, *values: Any) -> Updates:
             if photo is not None:
@@ -57,9 +57,12 @@ class PhotoSource:
 
         outputs = [self.photo, *outputs]
         listed = on(self.tab.select, lambda: _strip(self.site), None, self.examples)
+        opened = on(self.file.upload, upload, [self.file, *inputs], outputs, **options)
+        # An emptied box is ready for the next photo.
+        opened.then(None, None, self.file, js="() => null")
         return [
-            on(self.file.upload, upload, [self.file, *inputs], outputs, **options),
-            on(self.examples.click, example, inputs, [self.file, *outputs], **options),
+            opened,
+            on(self.examples.click, example, inputs, outputs, **options),
             on(listed.success, first, [self.photo, *inputs], outputs, **options),
         ]
 

@@ -23,8 +23,8 @@ class Whisker:
     high: float
 
 
-def ranking_table(ranking: Leaderboard, find: str, filters: dict[str, object]) -> str:
-    """The first rows whose team or method holds `find`. The exports' links carry the filters."""
+def ranking_table(ranking: Leaderboard, find: str, asked: dict[str, object]) -> str:
+    """The first rows whose team or method holds `find`. The exports' links repeat `asked`."""
     words = find.strip().casefold()
     found = [s for s in ranking.standings if words in f"{s.entry.method} {s.entry.team}".casefold()]
     shown = found[:MOST_ROWS]
@@ -37,7 +37,7 @@ def ranking_table(ranking: Leaderboard, find: str, filters: dict[str, object]) -
         best={measure.key: _best(ranking, measure) for measure in columns},
         rows=list(zip(shown, _whiskers(shown, ranking.measure), strict=True)),
         found=len(found),
-        filters=filters,
+        asked=asked,
     )
 
 
@@ -60,7 +60,7 @@ def ranking_plot(ranking: Leaderboard) -> str:
         labels = (axis_label(x), axis_label(y))
         higher = (x.higher_is_better, y.higher_is_better)
         names = [entry.method[:32] for entry in entries]
-        plot = svg(tradeoff(points, names, labels, higher, (5.6, 3.9)))
+        plot = svg(tradeoff(points, names, labels, higher, (5.2, 3.7)))
     return render("ranking_notes", ranking=ranking, plot=plot, columns=_columns(ranking))
 
 

@@ -1,11 +1,12 @@
 """What all handlers of one server share."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import gradio as gr
 
 from ccbench.board.database import Board
+from ccbench.board.memo import Memo
 from ccbench.board.teams import Caller
 from webapp.cache import Cache
 from webapp.darkroom import Darkroom
@@ -21,6 +22,8 @@ class Site:
     darkroom: Darkroom
     photos: HourlyLimit
     teams: HourlyLimit
+    drawn: Memo = field(default_factory=Memo)
+    """The boards' plots, which all visitors share until a board changes."""
 
     @classmethod
     def of(cls, settings: Settings, board: Board, cache: Cache) -> "Site":

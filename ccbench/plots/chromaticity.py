@@ -58,9 +58,11 @@ def light_density(lights: Array, probability: Array, marks: Sequence[Mark]) -> F
     points = to_arc(lights)
     falling = np.sort(probability, axis=None)[::-1]
     floors = falling[np.searchsorted(np.cumsum(falling) / falling.sum(), _SHARES)]
-    for floor in floors:
+    for floor, alpha in zip(floors, (0.12, 0.3, 0.55), strict=True):
         levels = (0.999 * floor, 2 * falling[0])
-        axes.contourf(*np.moveaxis(points, -1, 0), probability, levels, colors=SERIES[0], alpha=0.2)
+        axes.contourf(
+            *points.transpose(2, 0, 1), probability, levels, colors=SERIES[0], alpha=alpha
+        )
     _frame(axes, np.concatenate([points[probability >= floors[0]], _draw_marks(axes, marks)]))
     legend(axes, "upper left")
     return figure

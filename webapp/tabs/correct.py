@@ -32,14 +32,14 @@ class CorrectTab:
         self.work = gr.State()
         self.source = PhotoSource(page, tab)
         with gr.Row():
-            with gr.Column(scale=5, min_width=320):
+            with gr.Column(scale=5, min_width=320, elem_id="pictures"):
                 self.viewer = panel(elem_id="viewer", min_height=240)
                 self.others = panel(elem_id="others")
+                self.density = panel(elem_id="density")
             with gr.Column(scale=3, min_width=320):
                 self.light = panel(elem_id="light")
                 self._controls()
                 saving = SavingPart(self.site, self.work)
-                self.density = panel(elem_id="density")
         self.sidecars = saving.sidecars
         self.batch = BatchPart(self.site, self.work, self.how, saving.options)
         self._wire()
@@ -66,7 +66,7 @@ class CorrectTab:
         shown = [self.work, self.viewer, self.light, *self.sliders.values()]
         opened = [*shown, self.others, self.density, self.sidecars]
         slow = {**MODELS, "show_progress": "minimal", "show_progress_on": self.viewer}
-        rechosen = any_of(*(each.input for each in self.how))
+        rechosen = any_of(*(each.change for each in self.how))
         photo = self.source.photo
         for step in (
             *self.source.wire(self.open, self.how, opened, **slow),

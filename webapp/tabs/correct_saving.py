@@ -15,14 +15,14 @@ from webapp.render import render
 from webapp.site import Site, address
 
 SIDECARS = {"pp3": "RawTherapee (.pp3)", "xmp": "Lightroom (.xmp)"}
-_QUALITIES = [("The format’s usual", 0), *((str(each), each) for each in (100, 95, 90, 80, 70, 50))]
+_QUALITIES = [("Automatic", 0), *((str(each), each) for each in (100, 95, 90, 80, 70, 50))]
 _FOLLOW_LINK = "() => { setTimeout(() => document.querySelector('#saved a')?.click(), 100); }"
 
 
 class SavingPart:
     def __init__(self, site: Site, work: gr.State) -> None:
         self.site = site
-        formats = [("Suited to the photo", ""), *((name.upper(), name) for name in FORMATS)]
+        formats = [("Automatic", ""), *((name.upper(), name) for name in FORMATS)]
         with gr.Row():
             self.options = [
                 gr.Dropdown(formats, value="", label="Format", filterable=False, min_width=130),

@@ -22,12 +22,12 @@ class EntryTab:
         comparison = panel(elem_id="comparison")
         outputs = [self.entry, self.other, self.card, page.entry]
         shown = page.follow_benchmark([tab.select], chooser, self.open, [page.entry], outputs)
-        shown.append(on(self.entry.select, self.choose, [chooser, self.entry], outputs))
+        shown.append(on(self.entry.input, self.choose, [chooser, self.entry], outputs))
         pair = [chooser, self.entry, self.other]
         for step in shown:
             drawn = on(step.success, self.plots, [chooser, self.entry], plots)
             on(drawn.success, self.compare, pair, comparison)
-        on(self.other.select, self.compare, pair, comparison)
+        on(self.other.input, self.compare, pair, comparison)
 
     def open(self, view: BenchmarkView, wanted: str | None) -> Updates:
         """The wanted entry, else the best; beside it the best, else the second."""
@@ -53,7 +53,13 @@ class EntryTab:
     def plots(self, name: str, entry: str | None) -> str:
         from webapp.details import entry_plots
 
-        return entry_plots(visitor.entry(self.page.site.board, name, int(entry))) if entry else ""
+        if not entry:
+            return ""
+        site = self.page.site
+        details = visitor.entry(site.board, name, int(entry))
+        view = details.benchmark
+        key = (view.name, details.entry.id, view.downloads)
+        return site.drawn.get(key, view.revision, lambda: entry_plots(details))
 
     def compare(self, name: str, entry: str | None, other: str | None) -> str:
         from webapp.details import comparison_panel

@@ -1,6 +1,6 @@
 """The ranking of a benchmark, with its filters, its plot and its exports."""
 
-from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import gradio as gr
 
@@ -14,9 +14,20 @@ from webapp.render import render
 _KINDS = ACCURACY, UNCERTAINTY = "Accuracy", "Uncertainty"
 
 
+class _Asked(NamedTuple):
+    """The arguments of `visitor.leaderboard`, in the order of the tab's controls."""
+
+    measure: str
+    slice: str = ""
+    protocol: str = ""
+    training_data: str = ""
+    unseen_only: bool = False
+
+
 class LeaderboardTab:
     def __init__(self, page: Page, tab: gr.Tab) -> None:
         self.page = page
+        self.shown = gr.State()
         with gr.Row():
             self.benchmark = benchmark_chooser()
             self.kind = gr.Radio(_KINDS, value=ACCURACY, label="Rank on", min_width=270)
@@ -33,35 +44,37 @@ class LeaderboardTab:
         self._wire(tab)
 
     def _wire(self, tab: gr.Tab) -> None:
-        page = self.page
-        filters = [self.slice, self.protocol, self.training, self.unseen]
-        asked = [self.benchmark, self.measure, *filters]
-        measures = [self.kind, self.measure]
-        everything = [*measures, *filters, self.find, self.about, self.table]
+        page, name, measures = self.page, self.benchmark, [self.kind, self.measure]
+        asked: list[Any] = [self.measure, self.slice, self.protocol, self.training, self.unseen]
+        typed = [self.find, *asked]
+        everything = [self.shown, self.kind, *typed, self.about, self.table]
         opened = (page.arrived.then, tab.select)
-        shown = page.follow_benchmark(opened, self.benchmark, self.open, [], everything)
-        choices = (self.measure, self.slice, self.protocol, self.training)
-        changed = any_of(*(each.select for each in choices), self.unseen.input, self.find.input)
-        shown.append(on(changed, self.rank, [self.find, *asked], self.table))
-        for chosen in (
-            on(self.kind.input, self.choose_kind, [self.benchmark, self.kind], measures),
-            on(self.table.click, self.click, self.benchmark, [*measures, page.entry, page.tabs]),
+        steps = page.follow_benchmark(opened, name, self.open, [self.shown, *typed], everything)
+        for changed in (
+            any_of(*(control.input for control in typed)),
+            on(self.kind.input, self.choose_kind, [name, self.kind], measures).success,
+            on(self.table.click, self.click, name, [*measures, page.entry, page.tabs]).success,
         ):
-            shown.append(on(chosen.success, self.rank, [self.find, *asked], self.table))
-        for step in shown:
-            on(step.success, self.plot, asked, self.notes)
+            steps.append(on(changed, self.rank, [name, *typed], self.table))
+        for step in steps:
+            on(step.success, self.plot, [name, *asked], self.notes)
 
-    def open(self, view: BenchmarkView) -> Updates:
-        ranking = visitor.leaderboard(self.page.site.board, view.name)
+    def open(self, view: BenchmarkView, shown: str | None, find: str, *values: Any) -> Updates:
+        """Coming back to a board keeps the visitor's choices, and another board resets them."""
+        asked = _Asked(*values)
+        if view.name != shown or asked.slice not in ("", *view.slices):
+            asked, find = _Asked(view.measure), ""
+        ranking = self._ranking(view.name, asked)
         return {
-            **self._measures(view, view.measure),
-            self.slice: _choices("All images", view.slices),
-            self.protocol: _choices("Any", ranking.protocols),
-            self.training: _choices("Any", ranking.training_sets),
-            self.unseen: False,
-            self.find: "",
+            **self._measures(view, asked.measure),
+            self.shown: view.name,
+            self.slice: _choices("All images", view.slices, asked.slice),
+            self.protocol: _choices("Any", ranking.protocols, asked.protocol),
+            self.training: _choices("Any", ranking.training_sets, asked.training_data),
+            self.unseen: asked.unseen_only,
+            self.find: find,
             self.about: render("benchmark", view=view),
-            self.table: ranking_table(ranking, "", {}),
+            self.table: ranking_table(ranking, find or "", asked._asdict()),
         }
 
     def choose_kind(self, name: str, kind: str) -> Updates:
@@ -76,19 +89,17 @@ class LeaderboardTab:
         view = visitor.benchmark(self.page.site.board, name)
         return self._measures(view, clicked(event, "measure") or view.measure)
 
-    def rank(self, find: str, name: str, measure: str, *filters: str | bool) -> str:
-        names = ("slice", "protocol", "training_data", "unseen_only")
-        ranking = self._ranking(name, measure, *filters)
-        return ranking_table(ranking, find or "", dict(zip(names, filters, strict=True)))
+    def rank(self, name: str, find: str, *values: Any) -> str:
+        asked = _Asked(*values)
+        return ranking_table(self._ranking(name, asked), find or "", asked._asdict())
 
-    def plot(self, name: str, measure: str, *filters: str | bool) -> str:
-        return ranking_plot(self._ranking(name, measure, *filters))
+    def plot(self, name: str, *values: Any) -> str:
+        ranking = self._ranking(name, _Asked(*values))
+        revision = ranking.benchmark.revision
+        return self.page.site.drawn.get((name, *values), revision, lambda: ranking_plot(ranking))
 
-    def _ranking(self, name: str, measure: str, *filters: str | bool) -> Leaderboard:
-        *texts, unseen = filters
-        slice, protocol, training = (str(text) if text else None for text in texts)
-        board = self.page.site.board
-        return visitor.leaderboard(board, name, measure, slice, protocol, training, bool(unseen))
+    def _ranking(self, name: str, asked: _Asked) -> Leaderboard:
+        return visitor.leaderboard(self.page.site.board, name, *asked)
 
     def _measures(self, view: BenchmarkView, chosen: str) -> Updates:
         kind = _kind(chosen)
@@ -100,5 +111,7 @@ def _kind(key: str) -> str:
     return UNCERTAINTY if MEASURES[key].group == "uncertainty" else ACCURACY
 
 
-def _choices(everything: str, values: Iterable[str]) -> object:
-    return gr.update(choices=[(everything, ""), *((value, value) for value in values)], value="")
+def _choices(everything: str, values: tuple[str, ...], chosen: str) -> object:
+    """What was chosen stays on the list, even if its last entry has been withdrawn."""
+    labels = {"": everything} | {value: value for value in (*values, chosen) if value}
+    return gr.update(choices=[(label, value) for value, label in labels.items()], value=chosen)

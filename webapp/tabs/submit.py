@@ -32,6 +32,7 @@ class SubmitTab:
             with gr.Column(scale=3):
                 self._form()
             with gr.Column(scale=2):
+                self.new_token = panel(elem_id="new-token")
                 self.result = panel(elem_id="receipt")
                 self.guide = panel()
         page.follow_benchmark([tab.select], self.benchmark, self.open, [], [self.guide])
@@ -45,7 +46,7 @@ class SubmitTab:
             self.token,
             *self.card.values(),
         ]
-        outputs = [self.result, self.token, page.caller]
+        outputs = [self.result, self.new_token, self.token, page.caller]
         on(self.submit_button.click, self.submit, fields, outputs, **waiting)
         on(self.result.click, self.open_entry, None, [page.entry, page.tabs])
 
@@ -100,6 +101,7 @@ class SubmitTab:
         notices = map(without_paths, receipt.notices)
         return {
             self.result: render("receipt", receipt=receipt, notices=notices),
+            self.new_token: render("token", receipt=receipt) if receipt.token else gr.skip(),
             self.token: token,
             self.page.caller: caller(team, token, profile),
         }

@@ -23,7 +23,8 @@ class TeamTab:
         outputs = [self.team, self.entries]
         page.follow_benchmark([tab.select], chooser, self.open, [page.caller], outputs)
         asked = any_of(button.click, token.submit)
-        on(asked, self.sign_in, [chooser, self.team, token], [page.caller, self.entries])
+        inputs = [page.caller, chooser, self.team, token]
+        on(asked, self.sign_in, inputs, [page.caller, self.entries])
         on(self.entries.click, self.act, [chooser, page.caller], self.entries, **SCORING)
 
     def open(self, view: BenchmarkView, known: Caller | None) -> Updates:
@@ -32,9 +33,16 @@ class TeamTab:
         return {self.team: known.team, self.entries: self._history(view.name, known)}
 
     def sign_in(
-        self, profile: gr.OAuthProfile | None, name: str, team: str, token: str
+        self,
+        profile: gr.OAuthProfile | None,
+        known: Caller | None,
+        name: str,
+        team: str,
+        token: str,
     ) -> tuple[Caller, str]:
-        asking = caller(team, token, profile)
+        asking = (
+            known if known and known.team == team and not token else caller(team, token, profile)
+        )
         return asking, self._history(name, asking)
 
     def act(self, name: str, known: Caller | None, event: gr.EventData) -> str:
