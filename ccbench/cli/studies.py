@@ -30,6 +30,8 @@ def study(
     epochs: training.Epochs = None,
     steps: training.Steps = None,
     size: training.Size = None,
+    width: training.Width = None,
+    depth: training.Depth = None,
     l1_weight: training.L1Weight = None,
     correlation_weight: training.CorrelationWeight = None,
     seed: training.Seed = 0,

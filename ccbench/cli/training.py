@@ -37,6 +37,11 @@ Domain = Annotated[str, Option(help="The images that the model is for: raw or ph
 Holdout = Annotated[float, Option(help="The share of the rows kept to calibrate on.")]
 L1Weight = Annotated[float | None, Option(help="Of the uncertainty loss. [default: 2.56e-5]")]
 CorrelationWeight = Annotated[float | None, Option(help="Of the uncertainty loss. [default: 2.55]")]
+Width = Annotated[int | None, Option(help="Channels in a new pixel-wise U-Net's first level.")]
+Depth = Annotated[int | None, Option(help="Levels of a new pixel-wise U-Net.")]
+TvWeight = Annotated[float | None, Option(help="Of a light map's total variation in the loss.")]
+LabelNoise = Annotated[float | None, Option(help="On the mixture weights, as a share of each.")]
+Filtered = Annotated[str | None, Option(help="What PWCC's filter smooths: light, image or none.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _FIGURES = (
@@ -70,6 +75,11 @@ def train(
     holdout: Holdout = 0.2,
     l1_weight: L1Weight = None,
     correlation_weight: CorrelationWeight = None,
+    width: Width = None,
+    depth: Depth = None,
+    tv_weight: TvWeight = None,
+    label_noise: LabelNoise = None,
+    filtered: Filtered = None,
     seed: Seed = 0,
     runs: Runs = None,
     device: Device = "auto",
@@ -118,6 +128,11 @@ def evaluate(
     holdout: Holdout = 0.2,
     l1_weight: L1Weight = None,
     correlation_weight: CorrelationWeight = None,
+    width: Width = None,
+    depth: Depth = None,
+    tv_weight: TvWeight = None,
+    label_noise: LabelNoise = None,
+    filtered: Filtered = None,
     seed: Seed = 0,
     runs: Runs = None,
     device: Device = "auto",

@@ -63,6 +63,7 @@ class Trained:
         parts = evaluation.parts
         pool, scored = parts[0].test.pool, np.unique(np.concatenate([p.test.rows for p in parts]))
         truth = Truth(pool.datasets[0].name, pool.ids[scored], pool.lights[scored])
+        truth = replace(truth, maps=pool.truths[0].maps)
         runs = [
             [
                 Fold(p, scored.searchsorted(p.test.rows), evaluation.models[seed, p.name], device)

@@ -155,7 +155,8 @@ def _refuse_unheeded(name: str, options: Options, heeded: Sequence[str]) -> None
 def _start(name: str, options: Options) -> Model | None:
     """The user's model or, unless the options call for another network, the shipped one."""
     if options.start is None:
-        anew = options.from_scratch or options.paper or options.imagenet or options.size
+        reshaped = options.size or options.width or options.depth
+        anew = options.from_scratch or options.paper or options.imagenet or reshaped
         file = shipped_file(name, options.domain)
         return None if anew or not file.exists() else read_model(file)
     path = _model_path(os.fspath(options.start))
@@ -165,6 +166,8 @@ def _start(name: str, options: Options) -> Model | None:
         files = [path / f"{each}.safetensors" for each in (name, name.removesuffix("-ss"))]
         path = next((file for file in files if file.exists()), files[0])
     model = read_model(path)
+    if model.estimator == RECIPES[name].builds_on:
+        return model
     for candidate in (model, *model.stages):
         if find(candidate.estimator).target == find(name).target:
             return candidate

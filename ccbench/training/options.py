@@ -20,6 +20,10 @@ _LIMITS = {
     "holdout": (0, 0.5),
     "l1_weight": (0, 1e6),
     "correlation_weight": (0, 1e6),
+    "width": (1, 128),
+    "depth": (2, 9),
+    "tv_weight": (0, 1e3),
+    "label_noise": (0, 1),
 }
 
 
@@ -38,6 +42,8 @@ class Options:
         domain: the kind of image that the model is for.
         holdout: the share of the rows that is kept from fitting, to calibrate on.
         l1_weight, correlation_weight: of the single- and dual-shot losses' terms.
+        width, depth: of a pixel-wise U-Net: its first level's channels, and its levels.
+        tv_weight, label_noise, filtered: the three techniques of `pwcc-v1` and `pwcc-v2`.
     """
 
     seed: int = 0
@@ -56,6 +62,11 @@ class Options:
     holdout: float = 0.2
     l1_weight: float | None = None
     correlation_weight: float | None = None
+    width: int | None = None
+    depth: int | None = None
+    tv_weight: float | None = None
+    label_noise: float | None = None
+    filtered: str | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in _LIMITS.items():

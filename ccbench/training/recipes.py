@@ -61,6 +61,7 @@ class Recipe:
         converts: its examples come in one reference camera's RGB, as all its later input will.
         photos: it takes folders of finished photos with no labels.
         unsupervised: it never sees a label, so every labelled row serves to calibrate.
+        builds_on: an estimator that it contains, whose model can also be its start.
     """
 
     target: str
@@ -69,6 +70,7 @@ class Recipe:
     converts: bool = True
     photos: bool = False
     unsupervised: bool = False
+    builds_on: str | None = None
 
 
 _ON_FEATURES = Recipe("training.on_features:fit_on_features", cross_fit=True)
