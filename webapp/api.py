@@ -7,6 +7,7 @@ from typing import Any
 import gradio as gr
 
 from ccbench.board import exports, history, visitor
+from ccbench.board.memo import Memo
 from ccbench.board.submitting import check_file
 from ccbench.errors import UserError
 from ccbench.pipeline.batch import Batch
@@ -14,6 +15,7 @@ from ccbench.pipeline.controls import Controls
 from webapp.darkroom import saving
 from webapp.failures import for_api
 from webapp.page import MODELS, READING, SCORING
+from webapp.replies import SharedRanking
 from webapp.site import Site, address, caller
 from webapp.submitting import submit, uploaded
 
@@ -21,6 +23,7 @@ from webapp.submitting import submit, uploaded
 class _Endpoints:
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._rankings = Memo()
 
     def benchmarks(self) -> list[str]:
         """The names of the boards."""
@@ -28,15 +31,18 @@ class _Endpoints:
 
     def leaderboard(
         self,
+        request: gr.Request,
         benchmark: str,
         measure: str | None = None,
         slice: str | None = None,
         protocol: str | None = None,
         training_data: str | None = None,
-    ) -> list[dict[str, Any]]:
+    ) -> object:
         """A board's entries, best first."""
-        asked = (measure, slice, protocol, training_data)
-        return exports.records(visitor.leaderboard(self._site.board, benchmark, *asked))
+        asked = (benchmark, measure, slice, protocol, training_data)
+        shared = self._rankings.get(asked, 0, SharedRanking)
+        with shared.lock:
+            return shared.reply(visitor.leaderboard(self._site.board, *asked), request)
 
     def submit(
         self,
@@ -107,7 +113,8 @@ def add_endpoints(site: Site) -> None:
     with gr.Column(visible=False):
         text, file, data = gr.Textbox, gr.File, gr.JSON
         _add(endpoints.benchmarks, [], data(), READING)
-        _add(endpoints.leaderboard, [text() for _ in range(5)], data(), READING)
+        encoded = READING | {"postprocess": False}
+        _add(endpoints.leaderboard, [text() for _ in range(5)], data(), encoded)
         _add(endpoints.submit, [text(), file(), text(), text(), text(), data()], data(), SCORING)
         _add(endpoints.check, [text(), file()], data(), SCORING)
         _add(endpoints.history, [text(), text(), text()], data(), READING)

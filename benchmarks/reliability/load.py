@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -100,9 +100,19 @@ class Load:
             self.errors.append(f"{kind}: {error!r}")
         self.seconds[kind].append(time.perf_counter() - start)
 
-    def read(self, client: Client) -> None:
-        kind = list(CALLS)[int(time.monotonic() / TURN_SECONDS) % 2]
-        self.timed(kind, client.fetch, kind, *CALLS[kind])
+    def read_in_turns(self, end: float) -> None:
+        """A turn starts when the last one's calls have all ended, so none is slowed by them."""
+
+        def read(client: Client, kind: str, until: float) -> None:
+            while time.monotonic() < until:
+                self.timed(kind, client.fetch, kind, *CALLS[kind])
+
+        with ExitStack() as stack, ThreadPoolExecutor(READERS) as pool:
+            clients = [stack.enter_context(self.client()) for _ in range(READERS)]
+            while time.monotonic() < end:
+                for kind in CALLS:
+                    until = time.monotonic() + TURN_SECONDS
+                    list(pool.map(read, clients, [kind] * READERS, [until] * READERS))
 
     def submit(self, client: Client) -> None:
         self.timed("submission", client.submit, NAME, self.cup.file(), TEAM, self.token)
@@ -121,22 +131,20 @@ class Load:
     def run(self, minutes: float) -> list[float]:
         """Gives the server's memory, second by second."""
 
-        def repeat(step: Callable[[Client], None], pause: float) -> None:
+        def repeat(step: Callable[[Client], None]) -> None:
             with self.client() as client:
                 while time.monotonic() < end:
                     step(client)
-                    time.sleep(pause)
+                    time.sleep(PAUSE_SECONDS)
 
         with self.client() as client:
             self.correct(client)
+            client.leaderboard(NAME)
         self.seconds.clear()
         end, memory = time.monotonic() + 60 * minutes, []
-        jobs = [(self.read, 0)] * READERS + [
-            (self.submit, PAUSE_SECONDS),
-            (self.correct, PAUSE_SECONDS),
-        ]
-        with ThreadPoolExecutor(len(jobs)) as pool:
-            running = [pool.submit(repeat, *job) for job in jobs]
+        with ThreadPoolExecutor(3) as pool:
+            running = [pool.submit(repeat, step) for step in (self.submit, self.correct)]
+            running.append(pool.submit(self.read_in_turns, end))
             while not all(job.done() for job in running):
                 memory.append(self.server.megabytes())
                 time.sleep(1)
@@ -160,12 +168,8 @@ def report(load: Load, memory: list[float], few: float, many: float) -> None:
         print(f"{kind}: {len(times):,} calls, median {median(times):.3f} s, Q95 {slow[kind]:.3f} s")
     fifths = [float(np.median(part)) for part in np.array_split(memory, 5)]
     print("Memory in each fifth of the run, MB:", *(f"{value:.0f}" for value in fifths))
-    print(
-        f"A submission: {few:.3f} s at 100 entries, {many:.3f} s at 1,000 ({many / few:.2f} times)."
-    )
-    print(
-        f"Leaderboard over empty endpoint, at Q95: {slow['leaderboard'] / slow['empty']:.2f} times."
-    )
+    print(f"A submission alone: {few:.3f} s at 100 entries, {many:.3f} s at 1,000")
+    print(f"Leaderboard over empty, at Q95: {slow['leaderboard'] / slow['empty']:.2f}")
     print(f"Errors: {len(load.errors)}", *load.errors[:3], sep="\n")
     require(not load.errors, "no errors")
     require(many <= 2 * few, "a submission within twice its time at 100 entries")

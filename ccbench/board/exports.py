@@ -1,7 +1,6 @@
 """A leaderboard as JSON and as text. It sees only what `visitor.py` has let through."""
 
 import json
-from dataclasses import asdict
 from typing import Any, cast
 
 from ccbench.board.views import EntryView, History, Leaderboard, Receipt, Standing
@@ -45,8 +44,7 @@ def records(table: Leaderboard) -> list[dict[str, Any]]:
 
 def entry_record(entry: EntryView) -> dict[str, Any]:
     intervals = {key: bounds and list(bounds) for key, bounds in entry.intervals.items()}
-    card = asdict(entry.card)
-    del card["contact"]
+    card = {key: value for key, value in vars(entry.card).items() if key != "contact"}
     return {
         "team": entry.team,
         "method": entry.method,

@@ -50,8 +50,7 @@ class Listing:
         query = sa.select(entries.c.id, entries.c.edits).filter_by(benchmark_id=self.benchmark.id)
         query = query.where(self.shown if condition is None else condition).order_by(entries.c.id)
         keys = [tuple(row) for row in self.db.execute(query).all()]
-        memo_key = ("entries", self.benchmark.edition.id, self.sight.part, self.slice)
-        known: dict[tuple[int, ...], Listed] = self.board.memo.get(memo_key, 0, dict)
+        known: dict[tuple[int, ...], Listed] = self._remembered("entries")
         missing = [key[0] for key in keys if key not in known]
         summaries = scores.load_summaries(*self._place, missing)
         passing: dict[tuple[int, ...], Listed] = {}
@@ -62,8 +61,12 @@ class Listing:
         return [passing.get(key) or known[key] for key in keys]
 
     def replicates(self, measure: str, ids: Sequence[int]) -> dict[int, Array]:
-        stored = scores.load_replicates(*self._place, measure, ids)
-        return {entry_id: self.sight.to_rank_on(values) for entry_id, values in stored.items()}
+        """By entry id. An entry without this figure has none."""
+        known: dict[int, Array] = self._remembered("replicates", measure) if self.committed else {}
+        missing = [entry_id for entry_id in ids if entry_id not in known]
+        for entry_id, values in scores.load_replicates(*self._place, measure, missing).items():
+            known[entry_id] = self.sight.to_rank_on(values)
+        return known
 
     def standings(self, listed: Sequence[Listed], measure: str) -> list[Standing]:
         """Best first. Equal figures, and entries without one, go oldest first."""
@@ -74,6 +77,10 @@ class Listing:
             Standing(listed[place.index].view, place.rank, place.rank_range, place.tier, place.tied)
             for place in standings(MEASURES[measure], values, [replicates.get(id_) for id_ in ids])
         ]
+
+    def _remembered(self, *what: str) -> dict[Any, Any]:
+        key = (*what, self.benchmark.edition.id, self.sight.part, self.slice)
+        return self.board.memo.get(key, 0, dict)
 
     @property
     def _place(self) -> tuple[sa.Connection, Any, str, str]:

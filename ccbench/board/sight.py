@@ -66,7 +66,7 @@ class Sight:
 
         So while files can still be sent, ranks and rank ranges come from rounded figures alone.
         """
-        return self.numbers(values) if self.part == PUBLIC else values
+        return self.numbers(values).astype(values.dtype) if self.part == PUBLIC else values
 
     def figures(self, exact: Figures, slice: str = WHOLE) -> dict[str, float | None]:
         barred = self.barred(slice)
