@@ -37,7 +37,7 @@ def test_a_newcomer_sees_a_ranked_board_and_its_entries(server, page):
 
 def test_other_peoples_files_get_their_published_means(server, page, cli, real_data, monkeypatch):
     monkeypatch.setenv("CCBENCH_HOME", str(server.home))
-    assert cli("benchmark", "add", "gehler-shi", real_data / "gehler-shi").code == 0
+    assert cli("benchmark", "add", "gehler-shi", real_data / "gehler-shi", "--open").code == 0
     files = real_data / "third-party-predictions"
     page.goto(f"{server.url}/?benchmark=gehler-shi&tab=submit")
     expect(page.locator("#submit")).to_contain_text("568 images")
