@@ -1,0 +1,1 @@
+"""`local-density`: `chroma-density` made spatial."""

@@ -1,0 +1,113 @@
+"""Joins the local lights with `chroma-density`, which knows the overall light better.
+
+That model is asked twice: of the image as it is, and of the image with the local variation divided
+out, which leaves a scene under one light. A small network weighs the answers, and decides whether
+there is a second light at all.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ccbench.estimators.chroma_density.grid import chroma
+from ccbench.estimators.chroma_density.network import DensityNetwork
+from ccbench.estimators.local_density.network import Local, LocalNetwork
+from ccbench.estimators.pixel_wise.planes import color_planes, weighted_mean
+from ccbench.imaging.image import Domain
+
+_FACTS = 18
+_OUTPUTS = (1, 3, 1, 3)
+_GATES = {"raw": (0.3, 0.6), "photo": (0.6, 0.9)}
+"""The probabilities of a second light between which the map goes from flat to its full strength.
+A finished photo is most likely right as it is."""
+_PER_DEGREE = 0.03
+
+
+class Findings(NamedTuple):
+    """What the two models say of N images, in log-chroma.
+
+    Attributes:
+        overall: N x 3 x 2: the density's light, that of the evened image, and the local mean.
+        variation: N x 2 x H x W, the local lights less their mean.
+        doubts: N x 3 x H x W: the local one, the density's, and the size of the variation.
+        facts: N x `_FACTS`, by which they are weighed.
+    """
+
+    overall: Tensor
+    variation: Tensor
+    doubts: Tensor
+    known: Tensor
+    facts: Tensor
+
+
+class Fused(NamedTuple):
+    """As in `Local`."""
+
+    light: Tensor
+    doubt: Tensor
+    odds: Tensor
+
+
+def findings_of(
+    whole: DensityNetwork, network: LocalNetwork, planes: tuple[Tensor, Tensor], known: Tensor
+) -> Findings:
+    """`planes` are the same images twice: with their pixels picked, and averaged."""
+    picked, averaged = planes
+    local = _from_both_sides(network, averaged, known)
+    mean = weighted_mean(local.light, local.mask)
+    mean = torch.where(local.mask.amax((2, 3), True) > 0, mean, local.light.mean((2, 3), True))
+    variation = local.light - mean
+    gains = color_planes(functional.interpolate(variation, picked.shape[2:], mode="bilinear"))
+    posterior = whole(torch.cat([picked, picked / gains]), known.repeat(2))
+    medians = posterior.median()
+    errors = _PER_DEGREE * posterior.expected_error(medians).view(2, -1).T
+    overall = torch.stack([*chroma(medians).chunk(2), mean.flatten(1)], 1)
+
+    size = variation.norm(dim=1, keepdim=True)
+    doubts = torch.cat([local.doubt, errors[:, :1, None, None].expand_as(size), size], 1)
+    gaps = (overall - overall.roll(1, 1)).norm(dim=2)
+    typical = weighted_mean(doubts[:, ::2], local.mask).flatten(1)
+    sure = known[:, None]
+    facts = [
+        (torch.cat([errors, gaps, typical, overall[:, 0].norm(dim=1)[:, None]], 1) + 0.01).log()
+        + 2,
+        4 * (overall[:, 0] - overall[:, 2]),
+        2 * overall[:, 2] * sure,
+        2 * overall[:, 2] * (1 - sure),
+        posterior.log_probability[:, -1].exp().view(2, -1).T,
+        local.odds[:, None].clamp(-8, 8) / 2,
+        sure,
+    ]
+    return Findings(overall, variation, doubts, known, torch.cat(facts, 1))
+
+
+def _from_both_sides(network: LocalNetwork, planes: Tensor, known: Tensor) -> Local:
+    """The mean of the answers for the images and for their mirror images."""
+    both = network(torch.cat([planes, planes.flip(3)]), known.repeat(2))
+    pairs = (each.chunk(2) for each in both)
+    return Local(*((one + (other.flip(3) if one.ndim == 4 else other)) / 2 for one, other in pairs))
+
+
+class Fusion(nn.Module):
+    """With one light and a known camera, the result is exactly `chroma-density`'s."""
+
+    def __init__(self, domain: Domain) -> None:
+        super().__init__()
+        self.gate = _GATES[domain]
+        self.hidden = nn.Sequential(nn.Linear(_FACTS, 24), nn.SiLU(), nn.Linear(24, sum(_OUTPUTS)))
+        self.direct = nn.Linear(_FACTS, sum(_OUTPUTS))
+        nn.init.zeros_(self.direct.weight)
+
+    def forward(self, found: Findings) -> Fused:
+        outputs = (self.hidden(found.facts) + self.direct(found.facts)).float()[..., None, None]
+        odds, shares, strength, doubts = outputs.split(_OUTPUTS, 1)
+        closed, opened = self.gate
+        gate = ((odds.detach().sigmoid() - closed) / (opened - closed)).clamp(0, 1)
+        lights = found.overall[..., None, None]
+        weighed = (shares.softmax(1)[:, :, None] * lights).sum(1)
+        overall = lights[:, 0].lerp(weighed, gate.maximum(1 - found.known.view_as(gate)))
+        light = overall + gate * (0.5 + strength.sigmoid()) * found.variation
+        doubt = (functional.softplus(doubts) * found.doubts).square().sum(1, keepdim=True)
+        return Fused(light, (doubt + 1e-6).sqrt(), odds.flatten())

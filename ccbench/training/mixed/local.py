@@ -1,0 +1,129 @@
+"""The recipe of `local-density`: the local network, then the fusion, then the calibration."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ccbench.errors import UserError
+from ccbench.estimators.chroma_density.estimator import ChromaDensity
+from ccbench.estimators.chroma_density.grid import chroma
+from ccbench.estimators.local_density.cues import SIZE
+from ccbench.estimators.local_density.estimator import LocalDensity
+from ccbench.estimators.local_density.fusion import Findings, Fused, Fusion, findings_of
+from ccbench.estimators.local_density.network import Local, LocalNetwork
+from ccbench.estimators.pixel_wise.planes import halved, weighted_mean
+from ccbench.training.density.pictures import Pictures
+from ccbench.training.density.recipe import fit_density
+from ccbench.training.examples import Examples
+from ccbench.training.loop import Batch, Plan, fit
+from ccbench.training.mixed.calibrating import calibrated
+from ccbench.training.mixed.finished import MadePhotos
+from ccbench.training.mixed.lit import Lit
+from ccbench.training.mixed.sources import Source, source_of
+from ccbench.training.recipes import Job
+
+_BATCH = 16
+_FUSION_BATCH = 64
+
+
+def fit_local_density(job: Job) -> LocalDensity:
+    """A `chroma-density` model to start from is kept as it is; without one, it is trained first."""
+    model, adapting = _start(job)
+    options, run, images = job.options, job.run, len(job.examples) + len(job.photos)
+    model.to(run.device)
+    source, count = _source(job, job.examples, with_photos=True), options.batch_size or _BATCH
+    usual = np.clip(4 * images, 300, 3000) if adapting else np.clip(2 * images, 1000, 10_000)
+    steps = options.step_count(images, count, int(usual))
+    rate = options.learning_rate or (2e-3 if adapting else 6e-3)
+    plan = Plan(job.name, steps, rate, weight_decay=0.05, clip=2.0)
+    fit(model.local, lambda generator: _targets(source(generator, count)), _local_loss, plan, run)
+
+    steps = min(steps, 2400)
+    found = [
+        torch.cat(parts) for parts in zip(*_findings(model, source, steps, run.seed), strict=True)
+    ]
+    plan = Plan(f"{job.name}-fusion", steps // 4 + 1, 1e-2, weight_decay=0.1)
+    fit(model.fusion, partial(_some_rows, found), _fusion_loss, plan, run)
+    if not len(job.held_out):
+        return model
+    return calibrated(model, job, _source(job, job.held_out, with_photos=False))
+
+
+def _start(job: Job) -> tuple[LocalDensity, bool]:
+    """The model to train, and whether its local network has been trained before."""
+    domain = job.options.domain
+    if domain == "raw" and (job.photos or not len(job.examples)):
+        raise UserError(
+            "A model for raw images learns from labelled data sets alone. Give each folder a "
+            "gt.csv or light maps or, to train on finished photos, give --domain photo."
+        )
+    if job.start and job.start.domain != domain:
+        raise UserError(f"The model to start from is not for {domain} images. Check --domain.")
+    if job.start and job.start.estimator == job.name:
+        return LocalDensity.from_state(job.start.state), True
+    first = replace(job, name="chroma-density")
+    whole = ChromaDensity.from_state(job.start.state) if job.start else fit_density(first)
+    return LocalDensity(whole, LocalNetwork(), Fusion(domain)), False
+
+
+def _source(job: Job, examples: Examples, with_photos: bool) -> Source:
+    if job.options.domain == "raw":
+        return source_of(examples, SIZE, job.run.device)
+    return MadePhotos(
+        Pictures.of(job.photos if with_photos else (), examples, job.run.device)
+    ).batch
+
+
+def _targets(lit: Lit) -> Batch:
+    """The planes and `known`, then each cell's light and weight, and whether the light varies."""
+    valid = halved(lit.valid)
+    light = chroma(halved(lit.light * lit.valid) + 1e-9)
+    mixed = (light - weighted_mean(light, valid)).square().sum(1, keepdim=True)
+    return (
+        lit.planes,
+        lit.known,
+        light,
+        valid,
+        (weighted_mean(mixed, valid) > 1e-5).flatten().float(),
+    )
+
+
+def _distance(differences: Tensor) -> Tensor:
+    return (differences.square().sum(1, keepdim=True) + 1e-4).sqrt()
+
+
+def _loss(answer: Local | Fused, light: Tensor, valid: Tensor, mixed: Tensor) -> Tensor:
+    """The error, that of the variation alone, the doubt's likelihood, and that of the odds."""
+    missed = answer.light - light
+    error, uneven = _distance(missed), _distance(missed - weighted_mean(missed, valid))
+    surprise = error.detach() / answer.doubt + answer.doubt.log()
+    per_image = weighted_mean(10 * error + 5 * uneven + 0.2 * surprise, valid)
+    return per_image.mean() + 0.2 * functional.binary_cross_entropy_with_logits(answer.odds, mixed)
+
+
+def _local_loss(network: nn.Module, batch: Batch) -> Tensor:
+    return _loss(network(*batch[:2]), *batch[2:])
+
+
+def _fusion_loss(fusion: nn.Module, batch: Batch) -> Tensor:
+    return _loss(fusion(Findings(*batch[:-3])), *batch[-3:])
+
+
+@torch.no_grad()
+def _findings(model: LocalDensity, source: Source, scenes: int, seed: int) -> Iterator[Batch]:
+    """With their targets, at every fourth cell, which is enough to weigh whole maps."""
+    generator = torch.Generator().manual_seed(seed)
+    for _ in range(scenes // _BATCH + 1):
+        planes, known, *targets = _targets(source(generator, _BATCH))
+        found = findings_of(model.whole.network, model.local, (planes, planes), known)
+        yield tuple(each[..., ::2, ::2] if each.ndim == 4 else each for each in (*found, *targets))
+
+
+def _some_rows(tensors: list[Tensor], generator: torch.Generator) -> Batch:
+    rows = torch.randint(len(tensors[0]), (_FUSION_BATCH,), generator=generator)
+    return tuple(each[rows] for each in tensors)
