@@ -1,4 +1,4 @@
-"""`ccbench methods` and `ccbench predict`."""
+"""`ccbench methods`, `ccbench predict` and `ccbench export`."""
 
 import json
 import sys
@@ -8,6 +8,11 @@ from typing import Annotated
 import typer
 
 app = typer.Typer()
+
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."),
+]
 
 
 @app.command()
@@ -60,6 +65,7 @@ def predict(
     ] = None,
     mixed: Annotated[bool, typer.Option("--mixed", help="Write a light for each pixel.")] = False,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    scheduler: Scheduler = None,
 ) -> None:
     """Run a method over a data set, and write a file that can be submitted."""
     from ccbench.data.progress import progress_bar
@@ -73,6 +79,23 @@ def predict(
             method,
             mixed=mixed,
             device=device,
+            scheduler=scheduler,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
     print(f"Wrote {len(predictions.ids):,} predictions to {output}.", file=sys.stderr)
+
+
+@app.command()
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .onnx file to write.")],
+    model: Annotated[
+        str, typer.Argument(help="chroma-density, or a model file that was trained from it.")
+    ] = "chroma-density",
+    domain: Annotated[
+        str | None, typer.Option(help="raw or photo. By default a model file's own, else raw.")
+    ] = None,
+) -> None:
+    """Write chroma-density as ONNX, for use without PyTorch."""
+    from ccbench.methods.export import export as run
+
+    print(f"Wrote the {run(output, model, domain)} model to {output}.", file=sys.stderr)

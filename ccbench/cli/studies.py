@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ccbench.cli import training
+from ccbench.cli import methods, training
 from ccbench.studies.registry import ALL, STUDIES
 
 app = typer.Typer()
@@ -37,6 +37,7 @@ def study(
     seed: training.Seed = 0,
     runs: training.Runs = None,
     device: training.Device = "auto",
+    scheduler: methods.Scheduler = None,
 ) -> None:
     """Make a paper's tables and figures on a data set. Finished runs in DIR are reused."""
     from ccbench.studies.run import run_studies

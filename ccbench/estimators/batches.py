@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ccbench.imaging.image import Image
 
-_MOST_IMAGES = 32
+MOST_IMAGES = 32
 _MOST_PIXELS = 2_000_000
 
 
@@ -15,7 +15,7 @@ def batches(images: Iterable[Image]) -> Iterator[list[Image]]:
     for image in images:
         batch.append(image)
         pixels += image.mask.size
-        if len(batch) == _MOST_IMAGES or pixels >= _MOST_PIXELS:
+        if len(batch) == MOST_IMAGES or pixels >= _MOST_PIXELS:
             yield batch
             batch, pixels = [], 0
     if batch:

@@ -21,10 +21,8 @@ def calibrated(kind: Kind, evidence: Evidence, scores: Array | None = None) -> U
     return Uncertainty(kind, Calibration.fit(scores, evidence.errors, kind.learnt_sign))
 
 
-def refitted(method: Method, evidence: Evidence) -> Method:
-    """The method with its kind of uncertainty fitted anew, on evidence about `method.plain`."""
-    assert method.kind is not None
-    uncertainty = fit_uncertainty(method.base, method.kind, evidence)
+def with_uncertainty(method: Method, uncertainty: Uncertainty) -> Method:
+    """The method with its kind of uncertainty replaced by one fitted to `method.plain`."""
     variants = {
         domain: replace(each, estimator=WithUncertainty(each.plain, uncertainty))
         for domain, each in method.plain.variants.items()

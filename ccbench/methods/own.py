@@ -21,6 +21,7 @@ FULL_SIZE = 2**16
 """The `side` of a method that does not state one: it is given every pixel."""
 
 _EXPECTED = "Return the light as three numbers, (light, uncertainty), or an H x W x 3 light map."
+_added_folders: list[str] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,7 @@ def from_file(path: Path, name: str) -> Any:
         raise UserError(f"{path}: there is no such Python file. Give the method as file.py:name.")
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
+        _added_folders.append(str(path.parent))
     sys.modules[module_name] = module = module_from_spec(spec)
     with blaming(path.name):
         spec.loader.exec_module(module)
@@ -91,6 +93,19 @@ def from_file(path: Path, name: str) -> Any:
             f"the file defines {', '.join(defined) or 'no function'}."
         )
     return getattr(module, name)
+
+
+def forget_neighbours() -> None:
+    """Drop what earlier files imported from beside them, which may have been edited since."""
+    while _added_folders:
+        folder = _added_folders.pop()
+        sys.path.remove(folder)
+        for name, module in list(sys.modules.items()):
+            top = name.partition(".")[0]
+            file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
+            beside = file == Path(folder, f"{top}.py") or file.is_relative_to(Path(folder, top))
+            if beside and top != "ccbench":
+                del sys.modules[name]
 
 
 def _as_estimate(answer: Any) -> Estimate:

@@ -1,9 +1,8 @@
 """One pass of a method over a data set, and the card that says how it was made."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +12,11 @@ from ccbench.color.angles import unit
 from ccbench.data.dataset import Dataset
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
-from ccbench.estimators.batches import batches
-from ccbench.imaging.image import Image
 from ccbench.methods.method import Method
-from ccbench.methods.provenance import fingerprint, trained_on
+from ccbench.methods.provenance import trained_on
 from ccbench.methods.registry import ESTIMATORS
-from ccbench.pipeline.reading import LazyImages
-from ccbench.pipeline.shares import shares_of
+from ccbench.pipeline.answers import Answer
+from ccbench.pipeline.shares import Share, shares_of
 from ccbench.tables.predictions import Predictions
 from ccbench.uncertainty.cascade import CascadeEstimate
 
@@ -30,11 +27,16 @@ class PredictionRun:
     """Gives each image's estimate once, and notes what the card must say."""
 
     def __init__(
-        self, dataset: Dataset, method: Method, progress: Callable[[int, int], object] | None
+        self,
+        dataset: Dataset,
+        method: Method,
+        answers: Callable[[Dataset, Share], Iterator[Answer]],
+        progress: Callable[[int, int], object] | None,
     ) -> None:
         self.method = method
         self._dataset = dataset
         self._wanted = dataset.to_predict()
+        self._answers = answers
         self._progress = progress
         self._training = method.training
         self._protocol: str | None = None
@@ -58,25 +60,21 @@ class PredictionRun:
         done = 0
         for share in shares_of(self._dataset, self._wanted.ids, self.method):
             self._training, self._protocol = share.method.training, share.protocol
-            remaining = iter(share.ids)
-            for batch in batches(LazyImages(self._wanted, share.ids, share.method.side)):
-                ids = list(islice(remaining, len(batch)))
-                estimates = _estimated(share.method, ids, batch)
-                for id_, image, estimate in zip(ids, batch, estimates, strict=True):
-                    self._note(self._rows[id_], image, estimate)
-                    yield id_, estimate
-                done += len(batch)
+            for answer in self._answers(self._wanted, share):
+                self._note(answer)
+                yield answer.id, answer.estimate
+                done += 1
                 if self._progress:
                     self._progress(done, len(self._rows))
         self._conclude()
 
-    def _note(self, row: int, image: Image, estimate: Estimate) -> None:
+    def _note(self, answer: Answer) -> None:
+        row, estimate = self._rows[answer.id], answer.estimate
         light = estimate.light
         self._lights[row] = light if light.ndim == 1 else unit(light.mean(axis=(0, 1)))
         if estimate.uncertainty is not None:
             self._uncertainty[row] = estimate.uncertainty
-        if self._training:
-            self._fingerprints[row] = fingerprint(image)
+        self._fingerprints[row] = answer.fingerprint
         if isinstance(estimate, CascadeEstimate):
             self._flops += estimate.flops
 
@@ -127,16 +125,3 @@ class PredictionRun:
             protocol=self._protocol or ("trained model" if names else "no training"),
             trained_on_scored_images=self._seen,
         )
-
-
-def _estimated(method: Method, ids: Sequence[str], images: Sequence[Image]) -> list[Estimate]:
-    """If the method fails on a batch, go through it singly, to name the image."""
-    try:
-        return method.estimate(images)
-    except UserError:
-        for id_, image in zip(ids, images, strict=True):
-            try:
-                method.estimate([image])
-            except UserError as error:
-                raise UserError(f"Image {id_}: {error}") from error
-        raise

@@ -14,12 +14,12 @@ import numpy as np
 from ccbench.color.arrays import Array
 from ccbench.data.dataset import Dataset
 from ccbench.estimators.camera import reference_camera, sensor_conversion
-from ccbench.methods.fitting import refitted
+from ccbench.methods.fitting import fit_uncertainty, with_uncertainty
 from ccbench.methods.method import Method
 from ccbench.methods.registry import ANY, ESTIMATORS
 from ccbench.pipeline.reading import LazyImages
 from ccbench.tables.truth import Truth
-from ccbench.uncertainty.base import Evidence, HeldOut
+from ccbench.uncertainty.base import Evidence, HeldOut, Uncertainty
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,17 @@ _MOST_IMAGES = 600
 
 @dataclass(frozen=True, eq=False)
 class Share:
-    """Some ids and their method. `protocol` says which of the folder's labels it has seen."""
+    """Some ids and their method.
+
+    Attributes:
+        protocol: says which of the folder's labels it has seen.
+        uncertainty: what it learnt from them.
+    """
 
     ids: Sequence[str]
     method: Method
     protocol: str | None = None
+    uncertainty: Uncertainty | None = None
 
 
 def shares_of(dataset: Dataset, ids: Sequence[str], method: Method) -> list[Share]:
@@ -58,8 +64,8 @@ def _by_split(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method
         return []
     log.info("Fitting %s uncertainty on the %d training rows.", method.kind, train.sum())
     held_out = [_held_out(dataset, truth.take(train), method)]
-    fitted = refitted(method, Evidence(held_out, *_in_one_camera(dataset, truth.take(train))))
-    return [Share(ids, fitted, "training rows")]
+    evidence = Evidence(held_out, *_in_one_camera(dataset, truth.take(train)))
+    return [_refitted(ids, method, evidence, "training rows")]
 
 
 def _by_fold(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method) -> list[Share]:
@@ -78,10 +84,14 @@ def _by_fold(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method)
     for name in names:
         others = [part for other, part in parts.items() if other != name]
         evidence = Evidence(others, *_in_one_camera(dataset, truth.take(lent & (folds != name))))
-        shares.append(
-            Share(list(compress(ids, folds == name)), refitted(method, evidence), "folds")
-        )
+        shares.append(_refitted(list(compress(ids, folds == name)), method, evidence, "folds"))
     return shares
+
+
+def _refitted(ids: Sequence[str], method: Method, evidence: Evidence, protocol: str) -> Share:
+    assert method.kind is not None
+    uncertainty = fit_uncertainty(method.base, method.kind, evidence)
+    return Share(ids, with_uncertainty(method, uncertainty), protocol, uncertainty)
 
 
 def _held_out(dataset: Dataset, truth: Truth, method: Method) -> HeldOut:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ccbench.data.dataset import open_dataset
 from ccbench.errors import UserError
+from ccbench.pipeline.cluster import connected
 from ccbench.studies.registry import STUDIES, check_name, chosen
 from ccbench.studies.report import Report, Table, write_report
 from ccbench.studies.workspace import Workspace
@@ -19,28 +20,36 @@ logger = logging.getLogger(__name__)
 
 
 def run_studies(
-    name: str, folder: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
+    name: str,
+    folder: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    scheduler: str | None = None,
+    **options: Any,
 ) -> Iterator[Report]:
     """Write each study that `name` stands for to the folder `output`, and yield its report.
 
     `options` are the fields of `Options`. Each estimator gets those that it has a use for.
+    With the address of a Dask `scheduler`, its workers do the training.
     """
     check_name(name)
     settings, out = Options(**options), Path(output).expanduser()
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Name a folder for the results.")
     dataset = open_dataset(os.fspath(folder))
-    workspace = Workspace(dataset, out, settings)
-    for each in chosen(name, pixelwise=dataset.truth is not None and bool(dataset.truth.maps)):
-        study = STUDIES[each]
-        logger.info("%s: %s", each, study.title)
-        workspace.cards.clear()
-        findings = list(resolve_name(f"ccbench.studies.{study.target}")(workspace))
-        words = [each, Path(folder).resolve().name, "-o", out.resolve().name, *settings.words()]
-        setting = _setting(workspace, shlex.join(["ccbench", "study", *words]))
-        report = Report(out / f"{each}.md", study.title, setting, findings)
-        write_report(report)
-        yield report
+    names = chosen(name, pixelwise=dataset.truth is not None and bool(dataset.truth.maps))
+    with connected(scheduler) as cluster:
+        workspace = Workspace(dataset, out, settings, cluster)
+        for each in names:
+            study = STUDIES[each]
+            logger.info("%s: %s", each, study.title)
+            workspace.cards.clear()
+            findings = list(resolve_name(f"ccbench.studies.{study.target}")(workspace))
+            words = [each, Path(folder).resolve().name, "-o", out.resolve().name, *settings.words()]
+            setting = _setting(workspace, shlex.join(["ccbench", "study", *words]))
+            report = Report(out / f"{each}.md", study.title, setting, findings)
+            write_report(report)
+            yield report
 
 
 def _setting(workspace: Workspace, command: str) -> Table:

@@ -1,7 +1,7 @@
 """A data set, the training options, and the folder in which the studies share their runs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +12,13 @@ import numpy as np
 from ccbench.board.card import Card
 from ccbench.data.dataset import Dataset
 from ccbench.methods.registry import supported_kinds
+from ccbench.pipeline.cluster import Cluster
+from ccbench.studies.spreading import Order, parts_of, train_on
 from ccbench.studies.trained import Trained
 from ccbench.tables.groups import split_groups
 from ccbench.training.evaluate import evaluate
-from ccbench.training.examples import examples_of
 from ccbench.training.options import Options
-from ccbench.training.protocols import PROTOCOLS, Part, protocol_named
+from ccbench.training.protocols import Part
 from ccbench.training.recipes import RECIPES
 
 _VALIDATION_SHARE = 1 / 3
@@ -34,6 +35,7 @@ class Workspace:
     dataset: Dataset
     folder: Path
     options: Options
+    cluster: Cluster | None = None
     cards: dict[Path, Card] = field(default_factory=dict)
     _finished: dict[Path, tuple[Trained, Card]] = field(default_factory=dict, repr=False)
 
@@ -41,21 +43,33 @@ class Workspace:
         self, estimator: str, kinds: Sequence[str] | None = None, **changes: Any
     ) -> Trained:
         """With these kinds or all that it supports, and with `changes` to the options."""
+        return self.together([self.order(estimator, kinds, **changes)])[0]
+
+    def each(self, estimators: Collection[str]) -> dict[str, Trained]:
+        """Several estimators, with all their kinds."""
+        return dict(zip(estimators, self.together([*map(self.order, estimators)]), strict=True))
+
+    def order(self, estimator: str, kinds: Sequence[str] | None = None, **changes: Any) -> Order:
+        """What `trained` would train, for `together`."""
         options = _heeded(estimator, replace(self.options, **changes))
-        place = self._place(estimator, options)
-        if place not in self._finished:
-            kinds = supported_kinds(estimator) if kinds is None else kinds
-            given: dict[str, Any] = options.given()
-            done = evaluate(estimator, self.dataset, place, uncertainty=kinds, **given)
-            self._finished[place] = Trained.of(done, options.device), done.results[0].card
-        trained, self.cards[place] = self._finished[place]
-        return trained
+        kinds = supported_kinds(estimator) if kinds is None else kinds
+        return Order(estimator, kinds, options, self._place(estimator, options))
+
+    def together(self, orders: Sequence[Order]) -> list[Trained]:
+        """On a cluster they train side by side, and otherwise in turn."""
+        new = {order.place: order for order in orders if order.place not in self._finished}
+        if self.cluster and new:
+            train_on(self.cluster, self.dataset, list(new.values()))
+        for place, order in new.items():
+            given: dict[str, Any] = order.options.given()
+            done = evaluate(order.estimator, self.dataset, place, uncertainty=order.kinds, **given)
+            self._finished[place] = Trained.of(done, order.options.device), done.results[0].card
+        self.cards.update({order.place: self._finished[order.place][1] for order in orders})
+        return [self._finished[order.place][0] for order in orders]
 
     @cached_property
     def parts(self) -> list[Part]:
-        """The data set's own split or, without one, its folds."""
-        examples = examples_of([self.dataset])
-        return PROTOCOLS[protocol_named(None, examples)].parts(examples)
+        return parts_of(self.dataset)
 
     @cached_property
     def validation(self) -> "Workspace":

@@ -7,6 +7,7 @@ import pytest
 
 import ccbench
 from ccbench.color.angles import angle
+from ccbench.color.spaces import D65
 from ccbench.data.dataset import open_dataset
 from ccbench.estimators.base import State
 from ccbench.estimators.chroma_density.cameras import Acquaintance
@@ -70,8 +71,9 @@ def odd_batches(domain, matrices):
 def test_real_images_agree_however_well_their_camera_is_known(raw, real_data):
     dataset = open_dataset(real_data / "gehler-shi")
     images = [dataset.image(id_).resized(64, 48) for id_ in dataset.ids[::40]]
-    images += [Image.of(each.pixels, "raw", other) for each in images for other in (None, CAMERA)]
     estimator = load_method("chroma-density", "cpu").variants["raw"].plain
+    others = (None, CAMERA, np.diag(estimator.cameras.stated[-1] / D65))
+    images += [Image.of(each.pixels, "raw", other) for each in images for other in others]
     assert {estimator.white(image)[1] for image in images} == set(Acquaintance)
     session = session_of(raw)
     assert gap(session, images) < 0.05

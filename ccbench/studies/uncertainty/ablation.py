@@ -12,12 +12,13 @@ _LOSS = "Loss terms"
 
 
 def study(workspace: Workspace) -> Iterator[Finding]:
-    trainings = (
-        workspace.trained("fc4"),
-        workspace.trained("fc4-ss", correlation_weight=0.0),
-        workspace.trained("fc4-ss", l1_weight=0.0),
-        workspace.trained("fc4-ss"),
+    orders = (
+        workspace.order("fc4"),
+        workspace.order("fc4-ss", correlation_weight=0.0),
+        workspace.order("fc4-ss", l1_weight=0.0),
+        workspace.order("fc4-ss"),
     )
+    trainings = workspace.together(orders)
     ours = {terms: each.outcomes for terms, each in zip(TABLE_4, trainings, strict=True)}
     note = grids.source(workspace, "Table 4")
     yield grids.accuracy_table(_LOSS, ours, TABLE_4, note)

@@ -22,7 +22,7 @@ _COSTS = {
 
 def study(workspace: Workspace) -> Iterator[Finding]:
     first, second = names = find(_NAME).stages
-    stages = Stages(workspace.trained(first), workspace.trained(second))
+    stages = Stages(*workspace.each(names).values())
     ran, used = stages.decide(ACCURACY)
     cascade, alone = stages.outcome(used), stages.first.outcomes[KIND]
     costs = {

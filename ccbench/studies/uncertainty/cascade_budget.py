@@ -30,7 +30,7 @@ _NOTE = (
 
 def study(workspace: Workspace) -> Iterator[Finding]:
     names = find("cascade-budget").stages
-    stages = Stages(*(workspace.trained(name) for name in names))
+    stages = Stages(*workspace.each(names).values())
     choices = [stages.decide(replace(BUDGET, share=share))[1] for share in _SHARES]
     choices = [np.zeros_like(choices[0]), *choices, np.ones_like(choices[0])]
     shares = np.array([used.mean() for used in choices])

@@ -22,7 +22,7 @@ Outcomes = Mapping[str, Mapping[str, Outcome]]
 
 def every_pair(workspace: Workspace) -> Outcomes:
     """Each of the paper's estimators with each kind that it can have."""
-    return {name: workspace.trained(name).outcomes for name in ESTIMATORS}
+    return {name: trained.outcomes for name, trained in workspace.each(ESTIMATORS).items()}
 
 
 def estimator_table(workspace: Workspace) -> tuple[Results, str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from ccbench.plots.panels import front_panels
 from ccbench.studies.beside import OURS, PAPER
 from ccbench.studies.report import Finding, Picture, Table
+from ccbench.studies.spreading import Order
+from ccbench.studies.trained import Trained
 from ccbench.studies.workspace import Workspace
 from ccbench.tables.export import Cell, Column
 from ccbench.training.losses import LossWeights
@@ -41,8 +44,11 @@ class Trial:
 
 def study(workspace: Workspace) -> Iterator[Finding]:
     validation = workspace.validation
-    plain = {f"{name}-ss": _plain_median(validation, name) for name in _ESTIMATORS}
-    trials = {name: [_trial(validation, name, weights) for weights in _GRID] for name in plain}
+    orders = {f"{name}-ss": _orders(validation, name) for name in _ESTIMATORS}
+    validation.together([order for some in orders.values() for order in some])
+    runs = {name: validation.together(some) for name, some in orders.items()}
+    plain = {name: _plain_median(each[0]) for name, each in runs.items()}
+    trials = {name: list(map(_trial, _GRID, each[1:])) for name, each in runs.items()}
     points = {
         name: np.array([(trial.median, trial.pearson) for trial in tried])
         for name, tried in trials.items()
@@ -72,16 +78,22 @@ def choose(trials: Sequence[Trial], plain_median: float) -> Trial | None:
     return max(allowed, key=lambda trial: (trial.pearson, -trial.median), default=None)
 
 
-def _plain_median(validation: Workspace, name: str) -> float:
-    (outcome,) = validation.trained(
-        name, [], l1_weight=None, correlation_weight=None
-    ).outcomes.values()
+def _orders(validation: Workspace, name: str) -> list[Order]:
+    """The plain estimator, then its single-shot form with each pair of weights."""
+    trial = partial(validation.order, f"{name}-ss", ["single-shot"])
+    return [
+        validation.order(name, [], l1_weight=None, correlation_weight=None),
+        *(trial(l1_weight=each.l1, correlation_weight=each.correlation) for each in _GRID),
+    ]
+
+
+def _plain_median(trained: Trained) -> float:
+    (outcome,) = trained.outcomes.values()
     return outcome.figures["recovery.median"] or 0.0
 
 
-def _trial(validation: Workspace, name: str, weights: LossWeights) -> Trial:
-    changes = {"l1_weight": weights.l1, "correlation_weight": weights.correlation}
-    (outcome,) = validation.trained(name, ["single-shot"], **changes).outcomes.values()
+def _trial(weights: LossWeights, trained: Trained) -> Trial:
+    (outcome,) = trained.outcomes.values()
     figures = [outcome.figures[key] for key in ("recovery.median", "uncertainty.pcc")]
     return Trial(weights, *np.array(figures, dtype=float).tolist())
 

@@ -26,10 +26,10 @@ _NOTE = "Ours are of the uncalibrated spread, averaged over folds and runs."
 
 
 def study(workspace: Workspace) -> Iterator[Finding]:
+    names = [name for name in ESTIMATORS if _KIND in supported_kinds(name)]
     merits = {
-        name: np.mean([_merits(fold) for fold in workspace.trained(name).folds], axis=0)
-        for name in ESTIMATORS
-        if _KIND in supported_kinds(name)
+        name: np.mean([_merits(fold) for fold in trained.folds], axis=0)
+        for name, trained in workspace.each(names).items()
     }
     lines = {
         label: {name: (_PASSES, both[row]) for name, both in merits.items()}

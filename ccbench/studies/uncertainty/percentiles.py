@@ -25,7 +25,7 @@ _NOTE = (
 
 
 def study(workspace: Workspace) -> Iterator[Finding]:
-    folds = {name: workspace.trained(name).folds for name in ESTIMATORS}
+    folds = {name: trained.folds for name, trained in workspace.each(ESTIMATORS).items()}
     merits = {name: np.mean([_merit(each) for each in folds[name]], axis=0) for name in folds}
     figure = averaged_lines(PERCENTILES, merits, ("Percentile of the distances", _MERIT))
     yield Picture("percentiles", "Each percentile", figure)

@@ -55,8 +55,8 @@ def _merits(fold: Fold) -> Array:
 def _chosen(workspace: Workspace) -> Iterator[Finding]:
     casts: dict[str, Array] = {}
     rows: list[list[Cell]] = []
-    for name in ESTIMATORS:
-        folds = workspace.trained(name).folds
+    for name, trained in workspace.each(ESTIMATORS).items():
+        folds = trained.folds
         kinds = [cast(Aleatoric, uncertainty_of(fold.model, "aleatoric").kind) for fold in folds]
         casts[name] = np.array([kind.cast for kind in kinds])
         rows += [
