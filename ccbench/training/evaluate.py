@@ -75,7 +75,7 @@ def evaluate(
         raise UserError("There are no labelled images to score. Add a data set with a gt.csv.")
     protocol = protocol_named(protocol, inputs.examples)
     parts = PROTOCOLS[protocol].parts(inputs.examples)
-    learner = _with_unseen_start(learner, parts)
+    learner = with_unseen_start(learner, parts)
     command = _command(method, inputs, uncertainty, folder, protocol, settings)
     folder.mkdir(parents=True, exist_ok=True)
     models, results = {}, []
@@ -124,9 +124,9 @@ def _command(
     return command_of("evaluate", method, inputs, kinds, *words)
 
 
-def _with_unseen_start(learner: Learner, parts: Sequence[Part]) -> Learner:
+def with_unseen_start(learner: Learner, parts: Sequence[Part]) -> Learner:
     """Shipped weights that trained on the scored images are no start, unless the user insists."""
-    learner = replace(learner, stages=tuple(_with_unseen_start(s, parts) for s in learner.stages))
+    learner = replace(learner, stages=tuple(with_unseen_start(s, parts) for s in learner.stages))
     if learner.start is None or learner.options.start is not None:
         return learner
     if not any(seen_rows(learner.start.training, part.test).any() for part in parts):

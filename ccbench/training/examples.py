@@ -31,7 +31,7 @@ class Pool:
         self.owners = np.repeat(np.arange(len(datasets)), np.array([*map(len, datasets)], int))
         self.ids = np.array([id_ for truth in self.truths for id_ in truth.ids], dtype=object)
         self.lights = np.concatenate([np.empty((0, 3)), *(truth.lights for truth in self.truths)])
-        self._kept: dict[int, tuple[int, Image]] = {}
+        self._kept: dict[tuple[int, int | None], Image] = {}
         self._bytes = 0
 
     @cached_property
@@ -51,21 +51,23 @@ class Pool:
         return self.datasets[self.owners[row]].matrix(self.ids[row])
 
     def images(self, rows: Iterable[int], side: int) -> Iterator[Image]:
-        """Those that are not kept at this size or a larger one are read ahead, on every core."""
+        """Those that are not kept are read ahead, on every core."""
         for owner, run in groupby(rows, self.owners.__getitem__):
-            kept = [(row, *self._kept.get(row, (0, None))) for row in run]
-            new = [self.ids[row] for row, size, _ in kept if size < side]
+            kept = [(row, self._kept_image(row, side)) for row in run]
+            new = [self.ids[row] for row, image in kept if image is None]
             read = iter(LazyImages(self.datasets[owner], new, side))
-            for row, size, image in kept:
-                if image is None or size < side:
-                    yield self._keep(row, side, next(read))
-                else:
-                    yield image.reduced(side)
+            for row, image in kept:
+                yield image or self._keep(row, side, next(read))
+
+    def _kept_image(self, row: int, side: int) -> Image | None:
+        """Never a second reduction, whose pixels would depend on what was read before."""
+        whole = self._kept.get((row, None))
+        return whole if whole and max(whole.mask.shape) <= side else self._kept.get((row, side))
 
     def _keep(self, row: int, side: int, image: Image) -> Image:
         self._bytes += image.pixels.nbytes + image.mask.nbytes
         if self._bytes <= KEPT_BYTES:
-            self._kept[row] = side, image
+            self._kept[row, None if max(image.mask.shape) < side else side] = image
         return image
 
 

@@ -17,7 +17,11 @@ def identity_of(learner: Learner, inputs: Inputs) -> str:
     files += inputs.photo_files
     files += [Path(learner.options.imagenet).expanduser()] if learner.options.imagenet else []
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    facts = (__version__, learner.estimator, options.given(), stamps, examples.groups.tolist())
+    given = {
+        name: float(value) if isinstance(value, int) else value
+        for name, value in options.given().items()
+    }
+    facts = (__version__, learner.estimator, given, stamps, examples.groups.tolist())
     digest = hashlib.sha256(repr(facts).encode())
     arrays = [examples.lights, *(matrix for matrix in examples.matrices if matrix is not None)]
     if learner.start:

@@ -215,3 +215,10 @@ def test_light_maps_are_evaluated_on_the_pixel_wise_track(real_data, tmp_path):
 def test_a_protocol_that_the_data_cannot_serve_is_refused(cli, scenes, tmp_path, protocol, cause):
     run = cli("evaluate", "cheng", scenes, "-o", tmp_path / "out", "--protocol", protocol)
     assert run.code == 2 and cause in run.err
+
+
+def test_an_image_is_the_same_whatever_was_read_before(scenes):
+    fresh, used = (open_inputs(scenes).examples for _ in range(2))
+    used.images(100)[0], used.images(23)[0]
+    for side in (10, 50):
+        np.testing.assert_array_equal(used.images(side)[0].pixels, fresh.images(side)[0].pixels)
