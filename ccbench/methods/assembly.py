@@ -7,7 +7,7 @@ from ccbench.errors import UserError
 from ccbench.estimators.base import Estimator
 from ccbench.estimators.camera import ThroughCamera
 from ccbench.estimators.states import part
-from ccbench.methods.device import resolve_device
+from ccbench.methods.device import device_memory, resolve_device
 from ccbench.methods.method import Variant
 from ccbench.methods.model_file import Model, read_model
 from ccbench.methods.registry import ESTIMATORS, find, imported, kind_class, shipped_file
@@ -60,7 +60,8 @@ def _estimator(model: Model) -> Estimator:
 def _placed(runner: Any, model: Model, device: str) -> Any:
     entry = ESTIMATORS.get(model.estimator)
     if entry and entry.network and hasattr(runner, "to"):
-        runner.to(resolve_device(device))
+        with device_memory():
+            runner.to(resolve_device(device))
     return runner
 
 

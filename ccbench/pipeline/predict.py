@@ -13,7 +13,6 @@ from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.files import replacing
 from ccbench.methods.defaults import default_method
-from ccbench.methods.device import check_device
 from ccbench.methods.load import MethodSource, load_method
 from ccbench.pipeline.answers import answers_here, answers_on
 from ccbench.pipeline.cluster import connected
@@ -48,7 +47,6 @@ def predict(
         raise UserError(f"{path}: --mixed writes a light map for each image. Name a .npz file.")
     dataset = folder if isinstance(folder, Dataset) else open_source(os.fspath(folder))
     source = default_method("raw", mixed) if method is None else method
-    check_device(device)
     with connected(scheduler) as cluster:
         runnable = load_method(source, "cpu" if cluster else device)
         answers = partial(answers_on, cluster, source, device) if cluster else answers_here

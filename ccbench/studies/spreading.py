@@ -9,7 +9,7 @@ from pathlib import Path
 from ccbench.data.dataset import Dataset
 from ccbench.methods.device import device_memory
 from ccbench.pipeline.cluster import Cluster
-from ccbench.training.evaluate import _with_unseen_start
+from ccbench.training.evaluate import with_unseen_start
 from ccbench.training.examples import examples_of
 from ccbench.training.fold_models import fold_model
 from ccbench.training.inputs import Inputs
@@ -62,7 +62,7 @@ class _Trainer:
     def __call__(self, task: tuple[Order, int, str]) -> str:
         order, seed, name = task
         learner = learner_of(order.estimator, order.kinds, order.options)
-        learner = _with_unseen_start(learner, self.parts).seeded(seed)
+        learner = with_unseen_start(learner, self.parts).seeded(seed)
         (part,) = (each for each in self.parts if each.name == name)
         with device_memory():
             fold_model(learner, Inputs(part.train, {}), name, order.place)

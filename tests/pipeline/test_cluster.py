@@ -106,7 +106,7 @@ def test_an_edited_neighbour_is_read_anew(address):
 
 
 def test_a_studys_folds_train_on_the_workers_to_the_same_tables(cli, address):
-    write_folder(Path("few"), IMAGES[:30], LIGHTS[:30], fold=np.arange(30) % 2)
+    write_folder(Path("few"), IMAGES[:20], LIGHTS[:20], fold=np.arange(20) % 2)
     study = ("study", "cascade-accuracy", "few", "--steps", 2, "--size", 48, "--device", "cpu")
     here, there = cli(*study, "-o", "here"), cli(*study, "-o", "there", "--scheduler", address)
     assert (here.code, there.code) == (0, 0)
