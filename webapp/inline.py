@@ -35,9 +35,10 @@ def jpeg(pixels: Array) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
-def picture(pixels: Array, folder: Path, name: str = "picture") -> str:
+def picture(pixels: Array, folder: Path, name: str = "") -> str:
     """Write 8-bit sRGB into a folder of the cache, and give its address."""
-    path = folder / f"{name}-{token_hex(8)}.jpg"
+    folder.mkdir(exist_ok=True)
+    path = folder / (name or f"{token_hex(8)}.jpg")
     path.write_bytes(jpeg(pixels))
     return file_url(path)
 

@@ -42,10 +42,7 @@ class PhotoSource:
             return chosen(uploaded(file), *values)
 
         def example(event: gr.EventData, *values: Any) -> Updates:
-            paths = {each.title: each.path for each in _examples(self.site)}
-            if (title := clicked(event, "example")) not in paths:
-                raise UserError("There is no such example.")
-            return chosen(paths[title], *values)
+            return chosen(self._clicked(event).path, *values)
 
         def first(photo: Path | None, *values: Any) -> Updates:
             if photo is not None:
@@ -65,6 +62,15 @@ class PhotoSource:
             on(self.examples.click, example, inputs, outputs, **options),
             on(listed.success, first, [self.photo, *inputs], outputs, **options),
         ]
+
+    def has_mixed_light(self, event: gr.EventData) -> bool:
+        return self._clicked(event).mixed
+
+    def _clicked(self, event: gr.EventData) -> Example:
+        for example in _examples(self.site):
+            if example.title == clicked(event, "example"):
+                return example
+        raise UserError("There is no such example. Load the page again.")
 
 
 def _examples(site: Site) -> list[Example]:

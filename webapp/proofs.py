@@ -1,5 +1,6 @@
 """An open photo as the page shows it: its previews, its light, and what else it might be."""
 
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ccbench.pipeline.controls import Controls, overall_light
 from ccbench.pipeline.proof import Proof
 from ccbench.pipeline.verdict import choices
 from webapp.darkroom import Opening
-from webapp.inline import picture, svg
+from webapp.inline import file_url, picture, svg
 from webapp.render import render
 
 TILE_SIDE = 560
@@ -28,7 +29,6 @@ class Work:
 
     opening: Opening
     folder: Path
-    before: str
     controls: Controls = field(default_factory=Controls)
     picking: bool = False
 
@@ -52,11 +52,13 @@ class Tile:
 
 def viewer(proof: Proof, work: Work) -> str:
     """Before and after. A slider makes many previews, so only the newest are kept."""
-    earlier = sorted(work.folder.glob("after-*"), key=lambda path: path.stat().st_mtime)
-    for path in earlier[:-_KEPT_PREVIEWS]:
+    before = work.folder / "before.jpg"
+    if not before.exists():
+        picture(proof.before(), work.folder, before.name)
+    for path in sorted(work.folder.glob("after-*"))[:-_KEPT_PREVIEWS]:
         path.unlink(missing_ok=True)
-    after = picture(proof.after(work.controls), work.folder, "after")
-    return render("viewer", work=work, after=after, proof=proof)
+    after = picture(proof.after(work.controls), work.folder, f"after-{time.time_ns()}.jpg")
+    return render("viewer", work=work, before=file_url(before), after=after, proof=proof)
 
 
 def light_card(proof: Proof, work: Work) -> str:

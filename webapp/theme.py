@@ -9,7 +9,7 @@ STATIC = Path(__file__).parent / "static"
 
 def theme() -> gr.themes.Base:
     """The font comes from this server, without Gradio's semi-bold, which lacks most letters."""
-    font = [gr.themes.LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"]
+    font = (gr.themes.LocalFont("IBM Plex Sans", (400, 700)), gr.themes.Font("sans-serif"))
     base = gr.themes.Base(primary_hue="blue", neutral_hue="neutral", radius_size="lg", font=font)
     return base.set(
         body_background_fill="#f7f7f7",

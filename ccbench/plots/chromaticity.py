@@ -33,7 +33,9 @@ def estimates_against_truth(truth: Array, estimates: Array) -> Figure:
     joins = list(np.stack([true, estimated], axis=1))
     axes.add_collection(LineCollection(joins, colors=MUTED, lw=0.4, alpha=0.4, rasterized=True))
     for name, points, color in (("truth", true, SERIES[1]), ("estimate", estimated, SERIES[0])):
-        axes.scatter(*points.T, 8, color, alpha=0.7, lw=0, label=name, rasterized=True, zorder=3)
+        axes.scatter(
+            *points.T, s=8, color=color, alpha=0.7, lw=0, label=name, rasterized=True, zorder=3
+        )
     _frame(axes, np.concatenate([true, estimated]))
     legend(axes, "upper left")
     return figure
@@ -45,7 +47,9 @@ def marked_lights(marks: Sequence[Mark], known: Array | None = None) -> Figure:
     shown = [_draw_marks(axes, marks)]
     if known is not None:
         points = to_arc(known)
-        axes.scatter(*points.T, 5, MUTED, alpha=0.3, lw=0, label="training lights", rasterized=True)
+        axes.scatter(
+            *points.T, s=5, color=MUTED, alpha=0.3, lw=0, label="training lights", rasterized=True
+        )
         shown.append(np.quantile(points, (0.02, 0.98), axis=0))
     _frame(axes, np.concatenate(shown))
     legend(axes, "upper left")
@@ -79,7 +83,9 @@ def _draw_marks(axes: Axes, marks: Sequence[Mark]) -> Array:
     corners = []
     for index, mark in enumerate(marks):
         point, color = to_arc(mark.light), series_color(index)
-        axes.scatter(*point[:, None], 60, color, edgecolors=PAPER, label=mark.name, zorder=4)
+        axes.scatter(
+            *point[:, None], s=60, color=color, edgecolors=PAPER, label=mark.name, zorder=4
+        )
         if mark.radius:
             axes.add_patch(Circle(tuple(point), mark.radius, fill=False, color=color, lw=1.1))
         corners += [point - (mark.radius or 0), point + (mark.radius or 0)]

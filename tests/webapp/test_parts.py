@@ -78,7 +78,7 @@ def test_an_unsure_estimate_shows_its_density_and_its_likely_corrections(tmp_pat
     likely = (Candidate(lights[4, 4], 0.6), Candidate(lights[5, 7], 0.4))
     unsure = Estimate(lights[4, 4], 6, 16, density=Density(lights, probability), candidates=likely)
     proof = replace(Darkroom(Settings()).proof(opening), estimate=unsure)
-    tiles = proofs.likely_corrections(proof, proofs.Work(opening, tmp_path, ""))
+    tiles = proofs.likely_corrections(proof, proofs.Work(opening, tmp_path))
     assert "60% likely" in tiles and 'data-act="candidate" data-value="2"' in tiles
     assert "choice 2" in proofs.density_plot(proof)
 

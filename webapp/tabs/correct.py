@@ -12,10 +12,10 @@ from ccbench.pipeline.controls import STRENGTH, Controls, overall_light, tempera
 from ccbench.pipeline.estimate import estimate_photo, method_for
 from webapp import proofs
 from webapp.darkroom import Opening
-from webapp.inline import picture
 from webapp.page import MODELS, PREVIEWS, Page, Updates, any_of, clicked, on, panel
 from webapp.photo_source import PhotoSource
 from webapp.proofs import Work
+from webapp.site import address
 from webapp.tabs.correct_batch import BatchPart
 from webapp.tabs.correct_saving import SavingPart
 
@@ -39,9 +39,8 @@ class CorrectTab:
             with gr.Column(scale=3, min_width=320):
                 self.light = panel(elem_id="light")
                 self._controls()
-                saving = SavingPart(self.site, self.work)
-        self.sidecars = saving.sidecars
-        self.batch = BatchPart(self.site, self.work, self.how, saving.options)
+                self.saving = SavingPart(self.site, self.work)
+        self.batch = BatchPart(self.site, self.work, self.how, self.saving.options)
         self._wire()
 
     def _controls(self) -> None:
@@ -49,7 +48,7 @@ class CorrectTab:
             name: gr.Slider(low, high, usual, step=step, label=label, buttons=[], elem_id=name)
             for name, (label, low, high, step, usual) in _SLIDERS.items()
         }
-        mixed = gr.Checkbox(
+        self.mixed = gr.Checkbox(
             label="Mixed light: correct each pixel for its own",
             visible=bool(self.darkroom.pixelwise),
         )
@@ -57,20 +56,20 @@ class CorrectTab:
             self.pick_button = gr.Button("Pick a grey", min_width=120)
             self.reset_button = gr.Button("Back to the estimate", min_width=120)
         with gr.Accordion("Method", open=False):
-            methods = [("The best one for the photo", ""), *self.darkroom.offered]
+            methods = [("The best one for the photo", ""), *((n, n) for n in self.darkroom.offered)]
             method = gr.Dropdown(methods, value="", label="Method", filterable=False)
             linear = gr.Checkbox(label="The file holds a sensor’s linear values")
-        self.how: list[Any] = [method, mixed, linear]
+        self.how: list[Any] = [method, self.mixed, linear]
 
     def _wire(self) -> None:
         shown = [self.work, self.viewer, self.light, *self.sliders.values()]
-        opened = [*shown, self.others, self.density, self.sidecars]
+        opened = [*shown, self.others, self.density, self.saving.saved, self.saving.sidecars]
         slow = {**MODELS, "show_progress": "minimal", "show_progress_on": self.viewer}
         rechosen = any_of(*(each.change for each in self.how))
         photo = self.source.photo
         for step in (
             *self.source.wire(self.open, self.how, opened, **slow),
-            on(rechosen, self.open, [photo, *self.how], opened, **slow),
+            on(rechosen, self.reopen, [photo, *self.how], opened, **slow),
             on(
                 self.batch.report.click,
                 self.open_from_batch,
@@ -80,6 +79,8 @@ class CorrectTab:
             ),
         ):
             on(step.success, self.explain, self.work, [self.others, self.density], **PREVIEWS)
+        if self.darkroom.pixelwise:
+            on(self.source.examples.click, self.source.has_mixed_light, None, self.mixed)
         for name, slider in self.sliders.items():
             move = partial(self.move, name)
             on(slider.input, move, [self.work, slider], shown, preprocess=False, **PREVIEWS)
@@ -92,15 +93,23 @@ class CorrectTab:
         if path is None:
             return {self.work: None}
         opening = Opening(path, method, mixed, linear)
-        proof, folder = self.darkroom.proof(opening), self.site.cache.new_folder()
-        work = Work(opening, folder, picture(proof.before(), folder))
-        editable = proof.photo.is_raw and proof.photo.encoding.matrix is not None
-        cleared = {self.others: "", self.density: "", self.sidecars: gr.update(visible=editable)}
-        return {**self._show(work), **cleared}
+        photo = self.darkroom.proof(opening).photo
+        editable = photo.is_raw and photo.encoding.matrix is not None
+        return {
+            **self._show(Work(opening, self.site.cache.new_folder())),
+            **dict.fromkeys((self.others, self.density, self.saving.saved), ""),
+            self.saving.sidecars: gr.update(visible=editable),
+        }
 
-    def open_from_batch(self, photos: list[Path], event: gr.EventData, *how: Any) -> Updates:
+    def reopen(self, request: gr.Request, path: Path | None, *how: Any) -> Updates:
+        self.site.photos.spend(address(request))
+        return self.open(path, *how)
+
+    def open_from_batch(
+        self, request: gr.Request, photos: list[Path], event: gr.EventData, *how: Any
+    ) -> Updates:
         path = photos[int(clicked(event, "photo") or 0)]
-        return {self.source.photo: path, **self.open(path, *how)}
+        return {self.source.photo: path, **self.reopen(request, path, *how)}
 
     def explain(self, work: Work | None) -> tuple[str, str]:
         """What can follow the preview: the plot, and the other corrections."""
