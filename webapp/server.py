@@ -21,6 +21,7 @@ from webapp.cache import own_cache
 from webapp.failures import keep_logs_discreet
 from webapp.gate import Gate
 from webapp.layout import build_page
+from webapp.memory import share_one_heap
 from webapp.routes import add_routes
 from webapp.settings import Settings
 from webapp.site import Site, on_space
@@ -34,6 +35,7 @@ _PRIVATE_NETWORKS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 def serve(settings: Settings) -> None:
     """Run until interrupted."""
+    share_one_heap()
     # Uvicorn raises the signal again once it has stopped, which would skip all that ends below.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (

@@ -46,7 +46,14 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
     for index, (name, each) in enumerate(chosen.items()):
         marker = _MARKERS[index % len(_MARKERS)]
         axes.scatter(
-            *each.T, 36, series_color(index), marker, edgecolors=INK, lw=0.5, label=name, zorder=3
+            *each.T,
+            s=36,
+            color=series_color(index),
+            marker=marker,
+            edgecolors=INK,
+            lw=0.5,
+            label=name,
+            zorder=3,
         )
     axes.use_sticky_edges = False
     legend_beside(axes)

@@ -73,7 +73,9 @@ def front_panels(
     for axes, (title, tried) in zip(all_axes, points.items(), strict=True):
         tried = tried[np.isfinite(tried).all(axis=1)]
         front = tried[pareto_front(tried * (1, -1))]
-        axes.scatter(*tried.T, 30, series_color(0), edgecolors=PAPER, label="tried", zorder=3)
+        axes.scatter(
+            *tried.T, s=30, color=series_color(0), edgecolors=PAPER, label="tried", zorder=3
+        )
         axes.plot(*front.T, "o-", color=series_color(1), label="Pareto front", zorder=4)
         for (name, cost), dashes in zip(marks[title].items(), ("-", "--"), strict=True):
             axes.axvline(cost, color=MUTED, linestyle=dashes, linewidth=1, label=name)

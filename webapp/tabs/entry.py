@@ -58,7 +58,7 @@ class EntryTab:
         site = self.page.site
         details = visitor.entry(site.board, name, int(entry))
         view = details.benchmark
-        key = (view.name, details.entry.id, view.downloads)
+        key = (view.name, details.entry.id, view.downloads, view.downloads_version)
         return site.drawn.get(key, view.revision, lambda: entry_plots(details))
 
     def compare(self, name: str, entry: str | None, other: str | None) -> str:

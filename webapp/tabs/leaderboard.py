@@ -95,8 +95,9 @@ class LeaderboardTab:
 
     def plot(self, name: str, *values: Any) -> str:
         ranking = self._ranking(name, _Asked(*values))
-        revision = ranking.benchmark.revision
-        return self.page.site.drawn.get((name, *values), revision, lambda: ranking_plot(ranking))
+        view = ranking.benchmark
+        key = (view.name, view.downloads_version, *values)
+        return self.page.site.drawn.get(key, view.revision, lambda: ranking_plot(ranking))
 
     def _ranking(self, name: str, asked: _Asked) -> Leaderboard:
         return visitor.leaderboard(self.page.site.board, name, *asked)
