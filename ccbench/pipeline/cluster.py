@@ -110,10 +110,14 @@ def connected(address: str | None) -> Iterator[Cluster | None]:
             f"No Dask scheduler answers at {address} ({error}). "
             "Start one with `dask scheduler`, and give the address that it prints."
         ) from error
+    # Closing a client that has lost its scheduler logs a traceback.
+    noisy = logging.getLogger("distributed.client")
     try:
         yield Cluster(address, client)
     finally:
+        noisy.disabled = True
         client.close()
+        noisy.disabled = False
 
 
 def _pickled(work: object) -> bytes:

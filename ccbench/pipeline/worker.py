@@ -73,7 +73,11 @@ def _opened(parcel: Parcel) -> Callable[[Any], Any]:
 
 @contextmanager
 def _heard() -> Iterator[list[logging.LogRecord]]:
+    """Gathers the warnings. They also go to the worker's own log, as does progress."""
     handler, logger = BufferingHandler(sys.maxsize), logging.getLogger("ccbench")
+    if not logger.hasHandlers():
+        logger.addHandler(logging.StreamHandler())
+        logger.setLevel(logging.INFO)
     handler.setLevel(logging.WARNING)
     logger.addHandler(handler)
     try:

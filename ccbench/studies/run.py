@@ -10,6 +10,7 @@ from typing import Any
 
 from ccbench.data.dataset import open_dataset
 from ccbench.errors import UserError
+from ccbench.methods.device import device_memory
 from ccbench.pipeline.cluster import connected
 from ccbench.studies.registry import STUDIES, check_name, chosen
 from ccbench.studies.report import Report, Table, write_report
@@ -38,7 +39,7 @@ def run_studies(
         raise UserError(f"{out} is a file. Name a folder for the results.")
     dataset = open_dataset(os.fspath(folder))
     names = chosen(name, pixelwise=dataset.truth is not None and bool(dataset.truth.maps))
-    with connected(scheduler) as cluster:
+    with connected(scheduler) as cluster, device_memory():
         workspace = Workspace(dataset, out, settings, cluster)
         for each in names:
             study = STUDIES[each]
