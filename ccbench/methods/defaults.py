@@ -4,8 +4,8 @@ from ccbench.errors import UserError
 from ccbench.imaging.image import Domain
 
 _DEFAULTS: dict[tuple[Domain, bool], str] = {
-    ("raw", False): "shades-of-gray+epistemic",
-    ("photo", False): "shades-of-gray+epistemic",
+    ("raw", False): "chroma-density",
+    ("photo", False): "chroma-density",
 }
 
 

@@ -146,7 +146,7 @@ class DensityNetwork(nn.Module):
             histograms(points - centre, torch.cat([mask, mask * brightness.square()], 1)),
             self._edge_histograms(pixels, mask, centre),
             *learnt,
-            *self._whereabouts(centre, known),
+            *self._whereabouts(pixels, centre, known),
         ]
         context = self.context(picture)
         if self.domain == "photo":
@@ -183,14 +183,21 @@ class DensityNetwork(nn.Module):
             histograms(voted - centre, votes[:, 2:].sigmoid() * patch_mask),
         ], summary
 
-    def _whereabouts(self, centre: Tensor, known: Tensor) -> list[Tensor]:
-        """Each bin's own chroma, and what was learnt of how common a light is there."""
+    def _whereabouts(self, pixels: Tensor, centre: Tensor, known: Tensor) -> list[Tensor]:
+        """Each bin's own chroma, and what was learnt of how common a light is there.
+
+        A photo's white is always known, so its plane for that also marks the channels' maxima.
+        """
         warmth, tint = (centre + self.bins).split(1, 1)
         places = torch.stack([(warmth[:, 0] - 0.6) / 1.5, tint[:, 0] / 0.6], -1)
         prior = self.prior.expand(centre.shape[0], -1, -1, -1)
         prior = functional.grid_sample(prior, places, align_corners=False)
         known = known[:, None, None, None]
-        return [1.5 * (warmth - 0.4), 3 * tint, known.expand_as(tint), 3 * prior * known]
+        marks = known.expand_as(tint)
+        if self.domain == "photo":
+            peak = self._chroma(pixels.amax((2, 3), keepdim=True))
+            marks = marks + histograms(peak - centre, known)
+        return [1.5 * (warmth - 0.4), 3 * tint, marks, 3 * prior * known]
 
     def _posterior(self, logits: Tensor, summary: Tensor, centre: Tensor) -> Posterior:
         shifts = colors(centre * self.look.spread)[..., None]

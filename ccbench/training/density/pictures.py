@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ccbench.color.spaces import camera_to_srgb
 from ccbench.estimators.chroma_density.cameras import Cameras
@@ -27,7 +28,8 @@ USUAL_MATRIX = torch.tensor([[1.75, -0.65, -0.1], [-0.17, 1.62, -0.45], [0.02, -
 
 _PHOTO_CROPS = Crops(smallest=0.35, degrees=20, aspect=0.25)
 _SCENE_CROPS = Crops(smallest=0.6, degrees=10, aspect=0.15)
-_PHOTO_SHARE = 0.3
+_PHOTO_SHARE = 0.35
+_PAINTED_SHARE = 0.3
 _LUMA = torch.tensor([0.2126, 0.7152, 0.0722])
 
 
@@ -94,7 +96,8 @@ class Pictures:
             parts.append(self._rendered(self.scenes, generator, count - photos))
         planes = torch.cat(parts)[torch.randperm(count, generator=generator)]
         mask = planes.amax(1, keepdim=True) > 0
-        return times(planes, _styles(generator, count)).clamp(1e-9, 1) * mask
+        planes = times(planes, _styles(generator, count)).clamp(1e-9, 1)
+        return _painted(generator, planes) * mask
 
     def _photos(self, generator: torch.Generator, count: int) -> Tensor:
         rows = torch.randint(len(self.photos), (count,), generator=generator)
@@ -122,6 +125,20 @@ class Pictures:
         return ToneCurves.random(generator, count, planes.device).applied(planes) * mask
 
 
+def _painted(generator: torch.Generator, planes: Tensor) -> Tensor:
+    """Some with a bold backdrop: one colour over a region that follows the picture's own edges."""
+    count = len(planes)
+    blobs = torch.randn(count, 1, 3, 3, generator=generator).to(planes.device)
+    mixture = torch.randn(count, 3, 1, 1, generator=generator).to(planes.device)
+    field = (planes.sqrt() * mixture).sum(1, keepdim=True)
+    field = (field - field.mean((2, 3), True)) / (field.std((2, 3), keepdim=True) + 1e-3)
+    field = field + functional.interpolate(blobs, SIZE, mode="bilinear")
+    chosen = torch.rand(count, 1, generator=generator) < _PAINTED_SHARE
+    paint = colors(chosen * torch.randn(count, 2, generator=generator) * torch.tensor([1.5, 0.9]))
+    paint = (paint / paint.amax(1, keepdim=True))[..., None, None].to(planes.device)
+    return planes * (1 + (8 * field).sigmoid() * (paint - 1))
+
+
 def _styles(generator: torch.Generator, count: int) -> Tensor:
     """Matrices that keep grey: more or less saturation, and for some a turn of every hue.
 
@@ -131,6 +148,6 @@ def _styles(generator: torch.Generator, count: int) -> Tensor:
     saturation *= torch.rand(count, 1, 1, generator=generator) > 0.02
     grey = _LUMA.expand(3, 3)
     orders = torch.rand(count, 3, generator=generator).argsort(1)
-    kept = torch.rand(count, 1, generator=generator) > 0.15
+    kept = torch.rand(count, 1, generator=generator) > 0.2
     turns = torch.eye(3)[torch.where(kept, torch.arange(3), orders)]
     return (grey + saturation * (torch.eye(3) - grey)) @ turns

@@ -42,7 +42,7 @@ def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     if start:
         plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=4e-4)
     else:
-        plan, batch = plan_of(job, count, steps=int(np.clip(count, 600, 5000)), learning_rate=6e-3)
+        plan, batch = plan_of(job, count, steps=max(count // 3, 600), learning_rate=6e-3)
     loss = partial(density_loss, "raw")
     fit(network, partial(scenes.batch, count=batch, variety=variety), loss, plan, run)
     calibration = model.calibration.copy()

@@ -20,6 +20,6 @@ def plan_of(job: Job, images: int, steps: int, learning_rate: float) -> tuple[Pl
         options.learning_rate or learning_rate,
         weight_decay=0.1,
         schedule=trapezoid,
-        clip=5.0,
+        clip=20.0,
     )
     return plan, batch

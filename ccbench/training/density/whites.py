@@ -12,8 +12,8 @@ from ccbench.training.density.objective import cross_entropy
 from ccbench.training.density.scenes import Scenes
 from ccbench.training.examples import Examples
 
-_MOST_IMAGES = 96
-_STEPS = torch.linspace(-1.5, 1.5, 7)
+_MOST_IMAGES = 64
+_STEPS = torch.linspace(-2.5, 2.5, 11)
 
 
 def fit_cameras(examples: Examples, network: DensityNetwork | None) -> Cameras:
