@@ -13,7 +13,7 @@ from ccbench.color.arc import to_arc
 from ccbench.color.arrays import Array
 from ccbench.plots.canvas import MUTED, PAPER, SERIES, canvas, legend, series_color
 
-_SHARES = (0.99, 0.9, 0.5)
+_SHARES = (0.9, 0.5)
 _LEAST_SPAN = 12.0
 
 
@@ -57,12 +57,12 @@ def marked_lights(marks: Sequence[Mark], known: Array | None = None) -> Figure:
 
 
 def light_density(lights: Array, probability: Array, marks: Sequence[Mark]) -> Figure:
-    """The smallest regions that hold 50%, 90% and 99% of an n x n probability over lights."""
+    """The smallest regions that hold 50% and 90% of an n x n probability over lights."""
     figure, axes = _plane()
     points = to_arc(lights)
     falling = np.sort(probability, axis=None)[::-1]
     floors = falling[np.searchsorted(np.cumsum(falling) / falling.sum(), _SHARES)]
-    for floor, alpha in zip(floors, (0.12, 0.3, 0.55), strict=True):
+    for floor, alpha in zip(floors, (0.25, 0.5), strict=True):
         levels = (0.999 * floor, 2 * falling[0])
         axes.contourf(
             *points.transpose(2, 0, 1), probability, levels, colors=SERIES[0], alpha=alpha

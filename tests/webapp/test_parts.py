@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import time
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
+from PIL import Image
 
 from ccbench.board.store import open_board
 from ccbench.color.arc import from_arc
@@ -81,6 +83,21 @@ def test_an_unsure_estimate_shows_its_density_and_its_likely_corrections(tmp_pat
     tiles = proofs.likely_corrections(proof, proofs.Work(opening, tmp_path))
     assert "60% likely" in tiles and 'data-act="candidate" data-value="2"' in tiles
     assert "choice 2" in proofs.density_plot(proof)
+
+
+def test_mixed_light_shows_both_results_and_both_maps(tmp_path):
+    opening = Opening(warm_photo(tmp_path / "a.jpg"), "gray-world")
+    lights = np.array([[[0.8, 0.5, 0.3], [0.4, 0.6, 0.7]]])
+    found = Estimate(lights, 2, maps={"uncertainty": np.array([[1.0, 3.0]])})
+    proof = replace(Darkroom(Settings()).proof(opening), estimate=found)
+    tiles = proofs.mixed_light(proof, np.ones(3), proofs.Work(opening, tmp_path))
+    one, each, light_map, _ = (
+        np.asarray(Image.open(p), int) for p in re.findall('file=(.*?)"', tiles)
+    )
+    assert light_map[0, 0, 0] > light_map[0, 0, 2] and light_map[0, -1, 0] < light_map[0, -1, 2]
+    bluer = (each - one)[..., 2] - (each - one)[..., 0]
+    assert bluer[:, 0].mean() > 0 > bluer[:, -1].mean()
+    assert "yellow at 3.0°" in tiles
 
 
 def test_a_toast_shows_a_users_text_as_text():
