@@ -9,14 +9,20 @@ from ccbench.studies.uncertainty.loss_weights import Trial, choose
 from ccbench.training.losses import LossWeights
 
 
-def trial(median, pearson):
-    return Trial(LossWeights(), median, pearson)
+def trial(median, mean, pearson=math.nan):
+    figures = {"recovery.median": median, "recovery.mean": mean, "uncertainty.pcc": pearson}
+    return Trial(LossWeights(), figures)
 
 
 def test_the_best_correlation_within_a_tenth_more_error_is_chosen():
-    trials = [trial(2.0, math.nan), trial(1.9, 0.3), trial(2.19, 0.5), trial(2.21, 0.9)]
-    assert choose(trials, plain_median=2.0) is trials[2]
-    assert choose(trials, plain_median=1.0) is None
+    trials = [trial(2, 3), trial(1.9, 3, 0.3), trial(2.19, 3.29, 0.5), trial(2.21, 3, 0.9)]
+    assert choose(trials, plain=trial(2, 3)) is trials[2]
+    assert choose(trials, plain=trial(1, 3)) is None
+
+
+def test_a_correlation_that_was_bought_with_large_errors_is_not_chosen():
+    honest, bought = trial(2.2, 2.5, 0.2), trial(2.4, 6.1, 0.92)
+    assert choose([honest, bought], plain=trial(2.2, 2.5)) is honest
 
 
 def outcome(*runs, uncertainty=None):

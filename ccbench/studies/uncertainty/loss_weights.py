@@ -1,7 +1,7 @@
 """Fig. 4 and section 2.1: what a better correlation costs in error, and the weights to choose."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -9,12 +9,13 @@ from itertools import product
 import numpy as np
 
 from ccbench.plots.panels import front_panels
-from ccbench.studies.beside import OURS, PAPER
+from ccbench.scoring.measures import MEASURES
+from ccbench.studies.beside import measure_columns
 from ccbench.studies.report import Finding, Picture, Table
 from ccbench.studies.spreading import Order
 from ccbench.studies.trained import Trained
 from ccbench.studies.workspace import Workspace
-from ccbench.tables.export import Cell, Column
+from ccbench.tables.export import Cell
 from ccbench.training.losses import LossWeights
 
 _ESTIMATORS = ("fc4", "conv-mean", "corrected-moments")
@@ -26,20 +27,29 @@ _GRID = [
     )
 ]
 _MOST_LOSS = 1.1
-_COLUMNS = ("L1 weight", "Correlation weight", Column("Median", 2), Column("PCC", 3))
+_ERRORS = ("recovery.median", "recovery.mean")
+_PEARSON = "uncertainty.pcc"
+_MEASURES = measure_columns((*_ERRORS, _PEARSON, "uncertainty.aurc"))
+_COLUMNS = ("L1 weight", "Correlation weight", *_MEASURES.values())
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Some weights, with the median error and the Pearson correlation that they gave."""
+    """Some weights, or none for the plain estimator, and their figures; NaN where undefined."""
 
-    weights: LossWeights
-    median: float
-    pearson: float
+    weights: LossWeights | None
+    figures: Mapping[str, float]
+
+    @classmethod
+    def of(cls, weights: LossWeights | None, trained: Trained) -> "Trial":
+        (outcome,) = trained.outcomes.values()
+        values = np.array([outcome.figures.get(key) for key in _MEASURES], dtype=float)
+        return cls(weights, dict(zip(_MEASURES, values.tolist(), strict=True)))
 
     @property
     def cells(self) -> list[Cell]:
-        return [self.weights.l1, self.weights.correlation, self.median, self.pearson]
+        weights = (self.weights.l1, self.weights.correlation) if self.weights else (None, None)
+        return [*weights, *self.figures.values()]
 
 
 def study(workspace: Workspace) -> Iterator[Finding]:
@@ -47,35 +57,37 @@ def study(workspace: Workspace) -> Iterator[Finding]:
     orders = {f"{name}-ss": _orders(validation, name) for name in _ESTIMATORS}
     validation.together([order for some in orders.values() for order in some])
     runs = {name: validation.together(some) for name, some in orders.items()}
-    plain = {name: _plain_median(each[0]) for name, each in runs.items()}
-    trials = {name: list(map(_trial, _GRID, each[1:])) for name, each in runs.items()}
-    points = {
-        name: np.array([(trial.median, trial.pearson) for trial in tried])
-        for name, tried in trials.items()
-    }
-    marks = {name: {"plain": each, "10% more": _MOST_LOSS * each} for name, each in plain.items()}
-    figure = front_panels(points, marks, ("Median recovery error (°)", "PCC"))
-    yield Picture("front", "The Pareto front", figure)
+    plain = {name: Trial.of(None, each[0]) for name, each in runs.items()}
+    trials = {name: list(map(Trial.of, _GRID, each[1:])) for name, each in runs.items()}
+    for key in _ERRORS:
+        yield _front(key, plain, trials)
 
     rows: list[list[Cell]] = []
     for name, tried in trials.items():
         best = choose(tried, plain[name])
-        rows.append([name, plain[name], OURS, *(best.cells if best else [None] * len(_COLUMNS))])
-        rows.append([name, plain[name], PAPER, *tried[_GRID.index(_PUBLISHED)].cells])
-    columns = ("Estimator", Column("Plain median", 2), "Weights", *_COLUMNS)
-    yield Table("choice", "The choice", columns, rows, _notes(workspace))
+        rows.append([name, "none", *plain[name].cells])
+        rows.append([name, "chosen", *(best.cells if best else [None] * len(_COLUMNS))])
+        rows.append([name, "the paper's", *tried[_GRID.index(_PUBLISHED)].cells])
+    yield Table(
+        "choice", "The choice", ["Estimator", "Weights", *_COLUMNS], rows, _notes(workspace)
+    )
     every = [[name, *trial.cells] for name, tried in trials.items() for trial in tried]
     yield Table("trials", "Every trial", ["Estimator", *_COLUMNS], every)
 
 
-def choose(trials: Sequence[Trial], plain_median: float) -> Trial | None:
-    """The best correlated of those that add at most a tenth to the plain estimator's error."""
+def choose(trials: Sequence[Trial], plain: Trial) -> Trial | None:
+    """The best correlated of those that add at most a tenth to the plain estimator's error.
+
+    The mean is held as well as the median, since a network can buy correlation by spoiling just
+    under half of its estimates.
+    """
     allowed = [
         trial
         for trial in trials
-        if trial.median <= _MOST_LOSS * plain_median and not math.isnan(trial.pearson)
+        if all(trial.figures[key] <= _MOST_LOSS * plain.figures[key] for key in _ERRORS)
+        and not math.isnan(trial.figures[_PEARSON])
     ]
-    return max(allowed, key=lambda trial: (trial.pearson, -trial.median), default=None)
+    return max(allowed, key=lambda trial: trial.figures[_PEARSON], default=None)
 
 
 def _orders(validation: Workspace, name: str) -> list[Order]:
@@ -87,24 +99,27 @@ def _orders(validation: Workspace, name: str) -> list[Order]:
     ]
 
 
-def _plain_median(trained: Trained) -> float:
-    (outcome,) = trained.outcomes.values()
-    return outcome.figures["recovery.median"] or 0.0
-
-
-def _trial(weights: LossWeights, trained: Trained) -> Trial:
-    (outcome,) = trained.outcomes.values()
-    figures = [outcome.figures[key] for key in ("recovery.median", "uncertainty.pcc")]
-    return Trial(weights, *np.array(figures, dtype=float).tolist())
+def _front(key: str, plain: Mapping[str, Trial], trials: Mapping[str, Sequence[Trial]]) -> Picture:
+    points = {
+        name: np.array([(trial.figures[key], trial.figures[_PEARSON]) for trial in tried])
+        for name, tried in trials.items()
+    }
+    marks = {
+        name: {"plain": trial.figures[key], "10% more": _MOST_LOSS * trial.figures[key]}
+        for name, trial in plain.items()
+    }
+    measure = MEASURES[key]
+    figure = front_panels(points, marks, (f"{measure.title} (°)", "PCC"))
+    return Picture(f"{measure.name}-front", f"The Pareto front of the {measure.name}", figure)
 
 
 def _notes(workspace: Workspace) -> list[str]:
     (part,) = workspace.validation.parts
     first = f" of {workspace.parts[0].name}" if len(workspace.parts) > 1 else ""
     return [
-        "Our weights have the highest PCC within 10% of the plain estimator's median error; a dash "
-        "means that no trial has a PCC there. The paper chose its weights in that way, on FC4.",
-        f"Both are measured here, within the training images{first}: {len(part.train):,} to train "
+        "The chosen weights have the highest PCC within 10% of the plain estimator's median and "
+        "mean error; a dash means that no trial has a PCC there. The paper sets that limit on FC4.",
+        f"All are measured here, within the training images{first}: {len(part.train):,} to train "
         f"on and {len(part.test):,} to score. The other studies keep the paper's weights, unless "
         "--l1-weight and --correlation-weight are given.",
     ]
