@@ -34,13 +34,17 @@ def finished_renderer(photo: Photo, light: Array) -> Renderer:
 
     def render(rows: slice, out: Array) -> None:
         planes, knees = multiply(cv2.split(converted(photo.rgb[rows], work)), rows)
-        lowest = cv2.min(cv2.min(planes[0], planes[1]), planes[2])
-        lift = cv2.subtract(cv2.max(lowest, knees), knees)
-        lifted = [cv2.add(plane, lift, plane, dtype=depth) for plane in planes]
+        lowest = cv2.min(planes[0], planes[1])
+        cv2.min(lowest, planes[2], lowest)
+        lift = cv2.subtract(lowest, knees, lowest)
+        if lift.dtype != work:  # a map's floats, whose difference does not stop at 0
+            np.maximum(lift, 0, out=lift)
+        if lift.dtype != work or cv2.hasNonZero(lift):
+            planes = [cv2.add(plane, lift, plane, dtype=depth) for plane in planes]
         if dtype == work:
-            cv2.merge(lifted, out)
+            cv2.merge(planes, out)
         else:
-            out[:] = converted(cv2.merge(lifted), dtype)
+            out[:] = converted(cv2.merge(planes), dtype)
 
     return render
 
