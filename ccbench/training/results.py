@@ -18,6 +18,7 @@ from ccbench.estimators.batches import batches
 from ccbench.files import replacing
 from ccbench.methods.method import Method
 from ccbench.methods.registry import ESTIMATORS
+from ccbench.pipeline.answers import slimmed
 from ccbench.scoring.score import report
 from ccbench.scoring.tracks import errors_of
 from ccbench.tables.maps import write_maps
@@ -78,7 +79,7 @@ class Answers:
             for images in batches(rows.images(methods[0].side)):
                 some = [next(ids) for _ in images]
                 for sheet, method in zip(sheets, methods, strict=True):
-                    estimates = map(_slimmed, method.estimate(images))
+                    estimates = map(slimmed, method.estimate(images))
                     sheet.estimates.update(zip(some, estimates, strict=True))
             for sheet, method in zip(sheets, methods, strict=True):
                 names = [*(each.name for each in method.training), *fitted_on]
@@ -102,12 +103,6 @@ class Answers:
             scores = _write_scores(file, truth, estimates)
             results.append(Result(name, sheet.method.kind, dataset, self._seed, file, card, scores))
         return results
-
-
-def _slimmed(estimate: Estimate) -> Estimate:
-    """Without the density and the maps that no prediction file holds, which would fill memory."""
-    maps = {name: each for name, each in estimate.maps.items() if name == "uncertainty"}
-    return Estimate(estimate.light, estimate.uncertainty, estimate.radius90, maps)
 
 
 def _predicted_rows(truth: Truth, estimates: Mapping[str, Estimate]) -> Truth:
