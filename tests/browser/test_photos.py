@@ -44,6 +44,7 @@ def test_a_photo_is_corrected_adjusted_and_downloaded(server, correcting, tmp_pa
     page, photo = correcting, warm_photo(tmp_path / "warm.jpg")
     open_photo(page, photo)
     expect(page.locator("#light")).to_contain_text("nine times in ten")
+    expect(page.locator("#density svg")).to_contain_text("estimate")
     cooler = page.locator("#temperature input[type=number]")
     assert preview_after(page, server, lambda: cooler.fill("3000")) < 0.9
 

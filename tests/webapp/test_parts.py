@@ -87,7 +87,7 @@ def test_an_unsure_estimate_shows_its_density_and_its_likely_corrections(tmp_pat
 
 def test_mixed_light_shows_both_results_and_both_maps(tmp_path):
     opening = Opening(warm_photo(tmp_path / "a.jpg"), "gray-world")
-    lights = np.array([[[0.8, 0.5, 0.3], [0.4, 0.6, 0.7]]])
+    lights = np.array([[[0.8, 0.5, 0.3], [0.4, 0.6, 0.7]]]).repeat(48, 0).repeat(32, 1)
     found = Estimate(lights, 2, maps={"uncertainty": np.array([[1.0, 3.0]])})
     proof = replace(Darkroom(Settings()).proof(opening), estimate=found)
     tiles = proofs.mixed_light(proof, np.ones(3), proofs.Work(opening, tmp_path))
