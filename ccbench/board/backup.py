@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ccbench.board.backup_file import Manifest, is_empty, load_backup, read_manifest, write_backup
 from ccbench.board.database import Board
+from ccbench.board.log import REMOVAL, read_log
 from ccbench.board.store import upgrade_scores
 from ccbench.data.hub import is_hub
 from ccbench.errors import UserError
@@ -63,7 +64,7 @@ def _to_file(board: Board, place: str) -> Manifest:
     with replacing(path) as partial:
         earlier = read_manifest(path, place) if path.exists() and path.stat().st_size else None
         manifest = write_backup(board, partial)
-        if lost := _entries_lost(place, earlier, manifest):
+        if lost := _entries_lost(board, place, earlier, manifest):
             raise UserError(f"{place} has {lost} more entries than this home. Name another file.")
     return manifest
 
@@ -75,7 +76,7 @@ def _to_hub(board: Board, place: str) -> Manifest:
     with _work_folder(board) as work:
         manifest = write_backup(board, work / "new.zip")
         target.require_private()
-        if lost := _entries_lost(place, target.manifest(work), manifest):
+        if lost := _entries_lost(board, place, target.manifest(work), manifest):
             logger.warning(
                 "The last backup has %d more entries than this home. It stays in the history.", lost
             )
@@ -83,12 +84,14 @@ def _to_hub(board: Board, place: str) -> Manifest:
     return manifest
 
 
-def _entries_lost(place: str, earlier: Manifest | None, manifest: Manifest) -> int:
-    """Entries are never deleted, so a home with fewer is an older copy."""
+def _entries_lost(board: Board, place: str, earlier: Manifest | None, manifest: Manifest) -> int:
+    """A home with fewer entries is an older copy, unless it has since removed a board."""
     if earlier is None:
         return 0
     if earlier.home != manifest.home:
         raise UserError(f"{place} holds the backup of another home. Name another place.")
+    if any(act.act == REMOVAL for act in read_log(board)[earlier.rows["log"] :]):
+        return 0
     return max(earlier.rows["entries"] - manifest.rows["entries"], 0)
 
 

@@ -10,6 +10,7 @@ from ccbench.board.rules import now
 from ccbench.board.schema import log
 
 ORGANISER = "organiser"
+REMOVAL = "remove benchmark"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import sqlalchemy as sa
 
@@ -65,7 +66,7 @@ def remove_benchmark(board: Board, name: str, with_entries: bool = False) -> Non
         db.execute(schema.benchmarks.delete().filter_by(id=benchmark.id))
         for file_id in (benchmark.images_id, *(row.file_id for row in rows)):
             files.discard(db, file_id)
-        log.record(db, "remove benchmark", f"entries: {len(rows)}", name)
+        log.record(db, log.REMOVAL, f"entries: {len(rows)}", name)
 
 
 def entry_table(board: Board, name: str, format: Format) -> str:
@@ -111,5 +112,6 @@ def _table(board: Board, db: sa.Connection, name: str, format: Format) -> str:
 
 def _file_name(row: Any) -> str:
     """Only letters and digits of a user's text go into a path."""
-    words = re.findall(r"[A-Za-z0-9]+", f"{row.team} {row.method}")
+    unaccented = normalize("NFKD", f"{row.team} {row.method}").encode("ascii", "ignore").decode()
+    words = re.findall(r"[A-Za-z0-9]+", unaccented)
     return "-".join([f"{row.id:05}", *words])[:80] + str(row.suffix)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from ccbench.board import backup_file, schema
 from ccbench.board.backup import back_up, restore
 from ccbench.board.backup_schedule import keep_backed_up
+from ccbench.board.organiser import remove_benchmark
 from ccbench.board.store import open_board
 from ccbench.errors import UserError
 from tests.stand_in_hub import TOKEN, stand_in_hub
@@ -232,3 +233,10 @@ def test_being_told_to_stop_makes_a_last_backup(running, file, monkeypatch):
         running.send("C")
         raise KeyboardInterrupt
     assert backup_file.read_manifest(file, file).rows["entries"] == 3
+
+
+def test_backups_go_on_after_a_board_is_removed(running, file):
+    running.add(name="next")
+    back_up(running.board, file)
+    remove_benchmark(running.board, "cup", with_entries=True)
+    assert back_up(running.board, file).rows["entries"] == 0
