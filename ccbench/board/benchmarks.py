@@ -12,12 +12,12 @@ import sqlalchemy as sa
 from ccbench.board import files, log, schema, scores, teams
 from ccbench.board.card import card_beside
 from ccbench.board.database import Board, upsert
-from ccbench.board.editions import Ground, add_edition, make_live
+from ccbench.board.editions import Ground, add_edition, ground_of, make_live
 from ccbench.board.entering import Offer, enter
 from ccbench.board.images import pack_images
 from ccbench.board.names import PROJECT_TEAM, benchmark_name
 from ccbench.board.parts import hold_out, outline_of
-from ccbench.board.records import PUBLIC, lock_benchmark
+from ccbench.board.records import PUBLIC, find_benchmark, lock_benchmark
 from ccbench.board.rules import Rules
 from ccbench.board.visitor import track_measure
 from ccbench.data.catalogue import CATALOGUE
@@ -27,6 +27,7 @@ from ccbench.errors import UserError
 from ccbench.scoring.tracks import errors_of, track_of
 from ccbench.tables.source import File
 from ccbench.tables.truth import Truth
+from ccbench.tables.wording import counted, examples
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +64,9 @@ def add_benchmark(
     require_free(board, benchmark_name(name))
     dataset = source if isinstance(source, Dataset) else open_source(source)
     rules = _with_publication(name, rules, dataset)
-    truth = hold_out(labels_of(dataset)) if rules.held_out else labels_of(dataset)
+    truth = labels_of(dataset)
+    if rules.held_out:
+        truth = hold_out(truth, blind=rules.blind)
     track = track_of(truth)
     measure = track_measure(track.name, rules.measure or track.default_measure)
     rules = replace(rules, measure=measure)
@@ -110,6 +113,7 @@ def change_images(board: Board, name: str, source: str | Path | None) -> None:
     dataset = None if source is None else open_source(source)
     with tempfile.TemporaryFile(dir=board.home) as archive:
         if dataset is not None:
+            _require_images_of(board, name, dataset)
             pack_images(dataset, archive)
         with board.writing() as db:
             benchmark = lock_benchmark(db, name)
@@ -117,6 +121,17 @@ def change_images(board: Board, name: str, source: str | Path | None) -> None:
             db.execute(schema.benchmarks.update().filter_by(id=benchmark.id).values(images_id=new))
             files.discard(db, benchmark.images_id)
             log.record(db, "change images", "none" if dataset is None else dataset.name, name)
+
+
+def _require_images_of(board: Board, name: str, dataset: Dataset) -> None:
+    """The wrong folder would be published, and it may be that of a later phase."""
+    with board.reading() as db:
+        truth = ground_of(board, db, find_benchmark(db, name).edition).truth
+    if missing := sorted(set(truth.scored().ids) - set(dataset.ids)):
+        raise UserError(
+            f"{dataset.folder} lacks {counted(len(missing), 'scored image')} of {name} "
+            f"({examples(missing)}). Give the data set that the board was made from."
+        )
 
 
 def require_free(board: Board, name: str) -> None:

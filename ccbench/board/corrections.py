@@ -168,8 +168,9 @@ def _require_fit(benchmark: Benchmark, old: Truth, new: Truth) -> None:
     added = new.scored().ids[~_among(new.scored(), old.scored())].tolist()
     if added:
         raise UserError(
-            f"{new.name}: no kept file has to cover {counted(len(added), 'image')} of it "
-            f"({examples(added)}). Leave them out, mark them train, or add a new board."
+            f"{new.name}: {benchmark.name} does not score {counted(len(added), 'image')} of it "
+            f"({examples(added)}), and no kept file has to cover them. Mark training rows train "
+            "in a split column; new images need a new board."
         )
 
 

@@ -27,10 +27,16 @@ if TYPE_CHECKING:
     from ccbench.imaging.image import Image
 
 
-def download(board: Board, name: str, what: str, folder: Path) -> Path:
-    """Write "template", "labels" or "images" into a folder, whole or not at all."""
+def download(board: Board, name: str, what: str, folder: Path, organiser: bool = False) -> Path:
+    """Write "template", "labels" or "images" into a folder, whole or not at all.
+
+    The organiser gets them before their release, when a mistake in them can still be mended.
+    """
     with board.reading() as db:
         benchmark = find_benchmark(db, name)
+        if organiser:
+            released = replace(benchmark.rules, opens=None, images_from=None)
+            benchmark = replace(benchmark, rules=released)
         _require_offered(benchmark, what)
         truth = ground_of(board, db, benchmark.edition).truth
         train = _training_rows(truth, benchmark)

@@ -19,10 +19,11 @@ from ccbench.board.records import (
     find_benchmark,
     lock_benchmark,
 )
-from ccbench.board.rules import now
+from ccbench.board.rules import now, spell_time
 from ccbench.board.schema import entries
 from ccbench.board.sight import Sight
 from ccbench.board.views import Leaderboard
+from ccbench.errors import UserError
 
 
 def finalists(board: Board, db: sa.Connection, benchmark: Benchmark) -> list[int]:
@@ -67,6 +68,13 @@ def preview(board: Board, name: str, measure: str | None = None) -> Leaderboard:
 
 def close(board: Board, name: str) -> None:
     """End submissions for good, and publish the final ranking, in one transaction."""
+    with board.reading() as db:
+        rules = find_benchmark(db, name).rules
+    if rules.opens and now() < rules.opens:
+        raise UserError(
+            f"{name} opens only at {spell_time(rules.opens)}, and closing cannot be undone. "
+            "Check the name, or first clear that time with `ccbench benchmark set --opens none`."
+        )
     _score_ahead(board, name)
     with board.writing() as db:
         benchmark = lock_benchmark(db, name)

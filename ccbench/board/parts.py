@@ -21,9 +21,10 @@ logger = logging.getLogger(__name__)
 MAX_SLICES = 100
 
 
-def hold_out(truth: Truth, earlier: Truth | None = None) -> Truth:
+def hold_out(truth: Truth, earlier: Truth | None = None, blind: bool = False) -> Truth:
     """With every scored row public or private: as named, else as `earlier`, else in secret.
 
+    A blind board shows no running scores, so it spends no row on them unless told to.
     Rows are sorted by id, so that nothing which follows their order can betray the file's.
     """
     truth = truth.take(np.argsort(truth.ids))
@@ -32,6 +33,8 @@ def hold_out(truth: Truth, earlier: Truth | None = None) -> Truth:
     if earlier is not None:
         before = dict(zip(earlier.ids, earlier.columns["split"], strict=True))
         split[unnamed] = [before[image] for image in truth.ids[unnamed]]
+    elif blind:
+        split[unnamed] = PRIVATE
     elif unnamed.any():
         private = split_groups(groups_of(truth)[unnamed], 0.5, secrets.randbits(128))
         split[unnamed] = np.where(private, PRIVATE, PUBLIC).tolist()

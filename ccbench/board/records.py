@@ -108,7 +108,10 @@ def find_entry(db: sa.Connection, benchmark: Benchmark, entry_id: int, *conditio
         query = entries_of(benchmark).where(entries.c.id == int(entry_id), *conditions)
         if row := db.execute(query).first():
             return row
-    raise UserError(f"{benchmark.name} has no such entry: {quoted(entry_id)}. Check its number.")
+    raise UserError(
+        f"{benchmark.name} has no such entry: {quoted(entry_id)}. "
+        "Give the number from its receipt or its team's history, not its rank."
+    )
 
 
 def change_entry(db: sa.Connection, entry_id: int, **values: Any) -> None:

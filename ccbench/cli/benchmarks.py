@@ -206,11 +206,11 @@ def download(
     what: Annotated[str, typer.Argument(help="template, labels or images.")],
     folder: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path(),
 ) -> None:
-    """Get a file that the board offers to its visitors."""
+    """Get a file that the board offers to its visitors, even before its release."""
     from ccbench.board import downloads
 
     with opened() as board:
-        print(downloads.download(board, name, what, folder))
+        print(downloads.download(board, name, what, folder, organiser=True))
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """The true lights of a set of images, and what else is known of each."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +14,8 @@ from ccbench.tables.reader import read_table
 from ccbench.tables.source import Source
 from ccbench.tables.table import Table, as_number
 from ccbench.tables.wording import quoted
+
+logger = logging.getLogger(__name__)
 
 SPLITS = ("train", "test", "public", "private")
 _RESERVED = ("fold", "split", "group", "camera")
@@ -69,6 +72,10 @@ def read_truth(source: Source) -> Truth:
     table = read_table(source, LAYOUT)
     ids = read_ids(table)
     lights = read_lights(table, light_columns(table))
+    if "uncertainty" in table.columns:
+        logger.warning(
+            "%s is read as the truth, but has uncertainty as predictions do.", table.name
+        )
     return Truth(table.name, ids, lights, read_columns(table))
 
 

@@ -99,6 +99,10 @@ def test_images_are_released_on_time_without_metadata_or_scored_labels(contest, 
     image = cv2.imread(str(got.files["i0000"]), cv2.IMREAD_UNCHANGED)[..., ::-1]
     assert image.tolist() == (257 * pixels.astype(int)).tolist()
     assert downloads.image(board, "cup", "i0034").pixels == pytest.approx(pixels / 255)
+    with pytest.raises(UserError, match="scored images of cup"):
+        change_images(board, "cup", tmp_path / "got")
+    change_images(board, "cup", source)
+    assert download(board, "cup", "images", tmp_path).read_bytes() == content
     change_images(board, "cup", None)
     assert (visitor.benchmark(board, "cup").downloads, contest.count("files")) == (
         ("template", "labels"),

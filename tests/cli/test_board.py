@@ -92,6 +92,23 @@ def test_a_mistake_exits_2_with_its_cause(cli, ok, command, cause):
     assert cause in result.err
 
 
+def test_a_final_phase_ranks_on_every_image_and_is_safe_until_it_opens(cli, ok, work):
+    ok("benchmark add final truth.csv --blind --opens", "2999-03-05 09:00 UTC")
+    assert "i79" in (work / ok("benchmark download final template").strip()).read_text()
+    ok("submit final good.csv --team Équipe --method good")
+    assert "on 80 private images" in ok("benchmark preview final")
+    assert "opens only at 2999" in cli("benchmark", "close", "final").err
+    assert "closed" not in ok("benchmark list")
+    ok("benchmark export final all")
+    assert (work / "all" / "00001-Equipe-good.csv").exists()
+
+
+def test_predictions_in_place_of_the_truth_are_pointed_out(cli, work):
+    (work / "sure.csv").write_text(write_predictions(IDS, LIGHTS, LIGHTS[:, 0]))
+    assert "sure.csv is read as the truth" in cli("score", "sure.csv", "truth.csv").err
+    assert not cli("score", "truth.csv", "sure.csv").err
+
+
 def test_a_server_that_is_down_is_named(cli, work):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
