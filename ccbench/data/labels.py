@@ -11,6 +11,7 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.tables.lights import has_positive_sum
 from ccbench.tables.source import File
+from ccbench.tables.table import as_number
 from ccbench.tables.truth import Truth
 from ccbench.tables.wording import counted, quoted
 
@@ -45,7 +46,14 @@ def read_rows(path: Path, width: int) -> Array:
     """A text file with `width` numbers a line."""
     with File(str(path), path).open() as file:
         lines = file.read().decode("utf-8-sig", "replace").replace(",", " ").splitlines()
-    return as_rows(path, [line.split() for line in lines if line.strip()], width)
+    rows = {number: line.split() for number, line in enumerate(lines, 1) if line.strip()}
+    for number, row in rows.items():
+        if len(row) != width or None in map(as_number, row):
+            raise UserError(
+                f"{path}, line {number}: {counted(width, 'number')} were expected, not "
+                f"{quoted(' '.join(row))}. {_AGAIN}"
+            )
+    return as_rows(path, list(rows.values()), width)
 
 
 def truth_of(path: Path, ids: Sequence[str], lights: Array, **columns: Sequence[str]) -> Truth:

@@ -117,11 +117,12 @@ def test_another_truth_in_the_challenges_form_is_not_taken_for_public(tmp_path):
     assert (masked_in(dataset, "01_0001") == cube).all()
 
 
-def test_cube_plus_numbers_its_lines(tmp_path):
+def test_cube_plus_numbers_its_lines(tmp_path, caplog):
     (tmp_path / "cube+_gt.txt").write_text("".join(f"{n} 1 1\r\n" for n in range(1, 11)))
     write_counts(tmp_path / "PNG_1_200/10.PNG", 2048, 15306, (433, 867))
     dataset = open_dataset(tmp_path)
     assert dataset.subset(["10"]).truth.lights.tolist() == [[10, 1, 1]]
+    assert "10 labels, where Cube+ has 1707" in caplog.text
     rows, columns = np.nonzero(masked_in(dataset, "10"))
     assert (rows.min(), columns.min()) == pytest.approx((1050 / 4, 2050 / 3), abs=1)
 
@@ -172,5 +173,5 @@ def test_intel_tau_labels_each_image_by_the_file_beside_it(tmp_path):
     assert dataset.matrix("C_001") is not None and dataset.matrix("S_001") is None
     assert open_dataset(tmp_path / "Canon_5DSR").ids == ("C_001",)
     (tmp_path / f"{names[0]}.wp").write_text("0.5 1")
-    with pytest.raises(UserError, match=r"C_001.wp: rows of 3 numbers"):
+    with pytest.raises(UserError, match=r"C_001.wp, line 1: 3 numbers were expected"):
         open_dataset(tmp_path)

@@ -1,5 +1,6 @@
 """Cube+: 1.PNG to 1707.PNG, labelled by the lines of cube+_gt.txt."""
 
+import logging
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,10 @@ from ccbench.data.dataset import Dataset
 from ccbench.data.files import child, published_images
 from ccbench.data.labels import read_rows, truth_of
 
+logger = logging.getLogger(__name__)
+
 _TRUTH = "cube+_gt.txt"
+_IMAGES = 1707
 _WIDTH, _HEIGHT = 2601, 1732
 _CUBE_LEFT, _CUBE_TOP = 2050, 1050
 
@@ -19,6 +23,11 @@ def open_layout(path: Path) -> Dataset | None:
     if file is None or child(path, "gt.csv"):
         return None
     lights = read_rows(file, 3)
+    if len(lights) != _IMAGES:
+        logger.warning(
+            "%s: %d labels, where Cube+ has %d. Line N labels N.PNG: a lost line shifts the rest.",
+            *(file, len(lights), _IMAGES),
+        )
     return Dataset(
         name="cube-plus",
         folder=file.parent,
