@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import gradio as gr
 import gradio.queueing
@@ -21,6 +21,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 log = logging.getLogger("ccbench.serve")
+_MALFORMED = (
+    "The call was not understood. In the page, load it again. In a script, check the arguments, "
+    "and wrap a file's path in gradio_client.handle_file()."
+)
 _CACHE_FOLDER = re.compile(r"(?:[A-Z]:)?[\\/][^\s'\"]*ccbench-web-\w+[\\/](?:\w+[\\/])*")
 
 
@@ -71,6 +75,16 @@ def for_page(handler: Callable[P, T]) -> Callable[P, T]:
 def for_api(handler: Callable[P, T]) -> Callable[P, T]:
     """A handler whose failure reaches a script as plain text."""
     return _reporting(handler, str)
+
+
+def explain_malformed_calls() -> None:
+    """They fail before any handler runs, and Gradio would send either no text or its own paths."""
+
+    def payload(error: BaseException | None, show_error: bool) -> dict[str, Any]:
+        told = error if isinstance(error, gr.Error) else gr.Error(_MALFORMED)
+        return gr.utils.error_payload(told, show_error)
+
+    vars(gradio.queueing)["error_payload"] = payload
 
 
 def keep_logs_discreet() -> None:

@@ -32,9 +32,9 @@ def build_page(site: Site) -> gr.Blocks:
     with gr.Blocks(title="ccbench", analytics_enabled=False) as blocks:
         add_endpoints(site)
         panel(render("head"))
-        benchmark, entry, tabs = gr.State(), gr.State(), gr.Tabs(elem_id="tabs")
-        arrived = on(blocks.load, _arrive, None, [benchmark, entry, tabs])
-        page = Page(site, tabs, arrived, benchmark, entry)
+        entry, tabs = gr.State(), gr.Tabs(elem_id="tabs")
+        arrived = on(blocks.load, _arrive, None, [entry, tabs])
+        page = Page(site, tabs, arrived, entry)
         with tabs:
             for name, (label, build) in TABS.items():
                 with gr.Tab(label, id=name, elem_id=name) as tab:
@@ -48,4 +48,4 @@ def _arrive(request: gr.Request) -> tuple[object, ...]:
     asked = dict(request.query_params)
     tab = asked.get("tab", "entry" if "entry" in asked else None)
     selected = gr.Tabs(selected=tab) if tab in TABS else gr.skip()
-    return asked.get("benchmark"), asked.get("entry"), selected
+    return asked.get("entry"), selected

@@ -33,9 +33,9 @@ class Page:
     site: Site
     tabs: gr.Tabs
     arrived: Dependency
-    """The page has loaded, and the states hold what its address asked for."""
-    benchmark: gr.State
+    """The page has loaded, and has gone to the tab and the entry that its address names."""
     entry: gr.State
+    benchmark: gr.State = field(default_factory=gr.State)
     caller: gr.State = field(default_factory=gr.State)
 
     def follow_benchmark(
@@ -48,11 +48,12 @@ class Page:
     ) -> list[Dependency]:
         """Call `show(view, *inputs)` when a tab opens, and when its chooser names another board."""
 
-        def choose(name: str | None, *values: Any) -> Updates:
+        def choose(request: gr.Request, name: str | None, *values: Any) -> Updates:
+            name = name or request.query_params.get("benchmark", "")
             views = {view.name: view for view in visitor.benchmarks(self.site.board)}
             if not views:
                 raise UserError("There is no benchmark yet. `ccbench benchmark add` makes one.")
-            view = views.get(name or "", next(iter(views.values())))
+            view = views.get(str(name), next(iter(views.values())))
             listed = gr.update(choices=list(views), value=view.name)
             return {chooser: listed, self.benchmark: view.name, **show(view, *values)}
 

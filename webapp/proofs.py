@@ -126,10 +126,11 @@ def mixed_light(proof: Proof, one_light: Array, work: Work) -> str:
 
 
 def heat(values: Array, photo: Array) -> Array:
-    """A map in false colour, from zero to its maximum, as large as the photo."""
+    """A map in false colour, from zero to its maximum, over a faint copy of the photo."""
     shares = _like(values.astype(np.float32), photo) / max(float(values.max()), 1e-12)
     levels = np.clip(255 * shares, 0, 255).astype(np.uint8)
-    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
+    colors = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1]
+    return np.asarray(0.7 * colors + 0.3 * photo.mean(axis=2, keepdims=True), np.uint8)
 
 
 def _like(values: Array, photo: Array) -> Array:

@@ -18,7 +18,7 @@ from ccbench.board.store import open_board
 from ccbench.errors import UserError
 from ccbench.starter.boards import ensure_starter
 from webapp.cache import own_cache
-from webapp.failures import keep_logs_discreet
+from webapp.failures import explain_malformed_calls, keep_logs_discreet
 from webapp.gate import Gate
 from webapp.layout import build_page
 from webapp.memory import share_one_heap
@@ -57,6 +57,7 @@ def serve(settings: Settings) -> None:
             timeout_graceful_shutdown=3,
         )
         keep_logs_discreet()
+        explain_malformed_calls()
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         log.info("ccbench is at http://%s:%d/ (Ctrl+C stops it)", host, listener.getsockname()[1])
         uvicorn.Server(config).run([listener])

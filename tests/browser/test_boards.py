@@ -53,7 +53,7 @@ def test_other_peoples_files_get_their_published_means(server, page, cli, real_d
     for method in PUBLISHED_MEANS:
         submit(page, files / "gehler-shi" / f"{method}.csv", method)
     expect(page.locator("#new-token code")).to_have_text(field(page, "Token").input_value())
-    open_tab(page, "Leaderboard")
+    page.goto(f"{server.url}/?benchmark=gehler-shi")
     rows = page.locator("#ranking tbody tr", has_text="Published work")
     expect(rows.locator(".method")).to_have_text(list(PUBLISHED_MEANS))
     expect(rows.locator(".ranked b")).to_have_text(list(PUBLISHED_MEANS.values()))

@@ -95,6 +95,13 @@ def test_a_batch_goes_past_a_bad_file_and_can_share_one_light(correcting, tmp_pa
     expect(page.locator("#batch td:nth-child(2)")).to_have_text(["3,000 K"] * 2)
 
 
+def test_mixed_light_shows_its_maps_beside_one_light(correcting):
+    correcting.locator("#correct").get_by_role("button", name="window and lamp").click()
+    expect(correcting.locator("#light")).to_contain_text("local-density")
+    expect(correcting.locator("#others")).to_contain_text("The map of uncertainty")
+    expect(correcting.locator("#others img")).to_have_count(4)
+
+
 def test_methods_stand_side_by_side(server, page):
     page.goto(f"{server.url}/?tab=compare")
     result = page.locator("#side-by-side")

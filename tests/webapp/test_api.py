@@ -75,6 +75,11 @@ def test_a_refusal_names_the_file_but_not_its_folder(client, tmp_path):
         client.predict("cup", handle_file(tmp_path / "mine.csv"), api_name="/check")
 
 
+def test_a_path_that_was_not_uploaded_gets_its_remedy(client):
+    with pytest.raises(AppError, match="handle_file"):
+        client.predict("cup", "mine.csv", api_name="/check")
+
+
 def test_hostile_names_stay_text_in_every_export(server, client, tmp_path):
     add_board(server.folder, "names", TRUTH)
     for number, name in enumerate(HOSTILE_NAMES, 1):

@@ -93,8 +93,9 @@ class CorrectTab:
         if path is None:
             return {self.work: None}
         opening = Opening(path, method, mixed, linear)
-        photo = self.darkroom.proof(opening).photo
-        editable = photo.is_raw and photo.encoding.matrix is not None
+        proof = self.darkroom.proof(opening)
+        one_light = proof.estimate.light.ndim == 1
+        editable = one_light and proof.photo.is_raw and proof.photo.encoding.matrix is not None
         return {
             **self._show(Work(opening, self.site.cache.new_folder())),
             **dict.fromkeys((self.others, self.density, self.saving.saved), ""),

@@ -17,20 +17,24 @@ class TeamTab:
         with gr.Row():
             chooser = benchmark_chooser()
             self.team = gr.Textbox(label="Team", max_lines=1)
-            token = gr.Textbox(label="Token", type="password")
+            self.token = gr.Textbox(label="Token", type="password")
         button = gr.Button("Show our entries", variant="primary", elem_classes="fitted")
         self.entries = panel(elem_id="history")
-        outputs = [self.team, self.entries]
+        outputs = [self.team, self.token, self.entries]
         page.follow_benchmark([tab.select], chooser, self.open, [page.caller], outputs)
-        asked = any_of(button.click, token.submit)
-        inputs = [page.caller, chooser, self.team, token]
+        asked = any_of(button.click, self.token.submit)
+        inputs = [page.caller, chooser, self.team, self.token]
         on(asked, self.sign_in, inputs, [page.caller, self.entries])
         on(self.entries.click, self.act, [chooser, page.caller], self.entries, **SCORING)
 
     def open(self, view: BenchmarkView, known: Caller | None) -> Updates:
         if known is None:
             return {self.entries: render("history", history=None)}
-        return {self.team: known.team, self.entries: self._history(view.name, known)}
+        return {
+            self.team: known.team,
+            self.token: gr.update(placeholder="Remembered until you leave the page"),
+            self.entries: self._history(view.name, known),
+        }
 
     def sign_in(
         self,
