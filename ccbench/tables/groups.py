@@ -1,5 +1,6 @@
 """Groups, each of them one scene, and the splits and folds that keep them whole."""
 
+import math
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -18,7 +19,8 @@ def numbered(keys: Iterable[Hashable]) -> Array:
 
 def groups_of(truth: Truth) -> Array:
     """Each row's group: its `group` cell or, without one, the rows with an identical label."""
-    labels = np.ascontiguousarray(truth.lights.reshape(len(truth), -1) + 0.0)
+    width = math.prod(truth.lights.shape[1:])
+    labels = np.ascontiguousarray(truth.lights.reshape(len(truth), width) + 0.0)
     keys = labels.view(f"V{labels.shape[1] * labels.itemsize}").ravel().tolist()
     if "group" in truth.columns:
         keys = [group or label for group, label in zip(truth.columns["group"], keys, strict=True)]
