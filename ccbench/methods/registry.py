@@ -106,6 +106,15 @@ ESTIMATORS: dict[str, Entry] = {
         domains=BOTH,
         network=True,
     ),
+    "local-density": Entry(
+        "estimators.local_density.estimator:LocalDensity",
+        "A light and an uncertainty for each pixel, for any camera and for photos",
+        kinds=(),
+        domains=BOTH,
+        network=True,
+        pixelwise=True,
+        own_uncertainty=True,
+    ),
 }
 
 KINDS = {

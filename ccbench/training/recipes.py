@@ -101,4 +101,11 @@ RECIPES: dict[str, Recipe] = {
         photos=True,
         unsupervised=True,
     ),
+    "local-density": Recipe(
+        "training.mixed.local:fit_local_density",
+        (*LOOP, "start", "domain"),
+        converts=False,
+        photos=True,
+        builds_on="chroma-density",
+    ),
 }

@@ -60,7 +60,7 @@ class LocalDensity:
     def from_state(cls, state: State) -> Self:
         whole, own = ChromaDensity.from_state(part(state, "whole")), part(state, "own")
         calibration = (bounded(own, name, 1e-3, 1e3) for name in ("scale", "factor"))
-        model = cls(whole, LocalNetwork(), Fusion(whole.network.domain), *calibration)
+        model = cls(whole, LocalNetwork(), Fusion(), *calibration)
         networks = model._own().eval()
         networks.load_state_dict(
             {key: torch.tensor(own.arrays[key]) for key in networks.state_dict()}

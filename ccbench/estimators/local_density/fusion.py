@@ -15,13 +15,13 @@ from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.chroma_density.network import DensityNetwork
 from ccbench.estimators.local_density.network import Local, LocalNetwork
 from ccbench.estimators.pixel_wise.planes import color_planes, weighted_mean
-from ccbench.imaging.image import Domain
 
 _FACTS = 18
 _OUTPUTS = (1, 3, 1, 3)
-_GATES = {"raw": (0.3, 0.6), "photo": (0.6, 0.9)}
-"""The probabilities of a second light between which the map goes from flat to its full strength.
-A finished photo is most likely right as it is."""
+_FLAT_BELOW = (0.6, 0.3)
+"""The probability of a second light at which a map leaves flat, for a known camera or a photo, and
+for an unknown camera. Where `chroma-density` is at its best, more is asked before leaving it."""
+_FULL_AFTER = 0.3
 _PER_DEGREE = 0.03
 
 
@@ -93,9 +93,8 @@ def _from_both_sides(network: LocalNetwork, planes: Tensor, known: Tensor) -> Lo
 class Fusion(nn.Module):
     """With one light and a known camera, the result is exactly `chroma-density`'s."""
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.gate = _GATES[domain]
         self.hidden = nn.Sequential(nn.Linear(_FACTS, 24), nn.SiLU(), nn.Linear(24, sum(_OUTPUTS)))
         self.direct = nn.Linear(_FACTS, sum(_OUTPUTS))
         nn.init.zeros_(self.direct.weight)
@@ -103,11 +102,12 @@ class Fusion(nn.Module):
     def forward(self, found: Findings) -> Fused:
         outputs = (self.hidden(found.facts) + self.direct(found.facts)).float()[..., None, None]
         odds, shares, strength, doubts = outputs.split(_OUTPUTS, 1)
-        closed, opened = self.gate
-        gate = ((odds.detach().sigmoid() - closed) / (opened - closed)).clamp(0, 1)
+        known = found.known.view_as(odds)
+        beyond = odds.detach().sigmoid() - torch.where(known > 0, *_FLAT_BELOW)
+        gate = (beyond / _FULL_AFTER).clamp(0, 1)
         lights = found.overall[..., None, None]
         weighed = (shares.softmax(1)[:, :, None] * lights).sum(1)
-        overall = lights[:, 0].lerp(weighed, gate.maximum(1 - found.known.view_as(gate)))
+        overall = lights[:, 0].lerp(weighed, gate.maximum(1 - known))
         light = overall + gate * (0.5 + strength.sigmoid()) * found.variation
         doubt = (functional.softplus(doubts) * found.doubts).square().sum(1, keepdim=True)
         return Fused(light, (doubt + 1e-6).sqrt(), odds.flatten())

@@ -17,6 +17,8 @@ from ccbench.estimators.local_density.estimator import LocalDensity
 from ccbench.estimators.local_density.fusion import Findings, Fused, Fusion, findings_of
 from ccbench.estimators.local_density.network import Local, LocalNetwork
 from ccbench.estimators.pixel_wise.planes import halved, weighted_mean
+from ccbench.methods.model_file import read_model
+from ccbench.methods.registry import shipped_file
 from ccbench.training.density.pictures import Pictures
 from ccbench.training.density.recipe import fit_density
 from ccbench.training.examples import Examples
@@ -27,6 +29,7 @@ from ccbench.training.mixed.lit import Lit
 from ccbench.training.mixed.sources import Source, source_of
 from ccbench.training.recipes import Job
 
+_WHOLE = "chroma-density"
 _BATCH = 16
 _FUSION_BATCH = 64
 
@@ -55,20 +58,28 @@ def fit_local_density(job: Job) -> LocalDensity:
 
 
 def _start(job: Job) -> tuple[LocalDensity, bool]:
-    """The model to train, and whether its local network has been trained before."""
+    """The model to train, and whether its local network has been trained before.
+
+    A raw model is a start for photos too, with the shipped `chroma-density` for photos in it.
+    """
     domain = job.options.domain
     if domain == "raw" and (job.photos or not len(job.examples)):
         raise UserError(
             "A model for raw images learns from labelled data sets alone. Give each folder a "
             "gt.csv or light maps or, to train on finished photos, give --domain photo."
         )
-    if job.start and job.start.domain != domain:
-        raise UserError(f"The model to start from is not for {domain} images. Check --domain.")
-    if job.start and job.start.estimator == job.name:
-        return LocalDensity.from_state(job.start.state), True
-    first = replace(job, name="chroma-density")
-    whole = ChromaDensity.from_state(job.start.state) if job.start else fit_density(first)
-    return LocalDensity(whole, LocalNetwork(), Fusion(domain)), False
+    if job.start is None:
+        whole = fit_density(replace(job, name=_WHOLE))
+        return LocalDensity(whole, LocalNetwork(), Fusion()), False
+    state, is_local = job.start.state, job.start.estimator == job.name
+    if job.start.domain == domain and is_local:
+        return LocalDensity.from_state(state), True
+    if job.start.domain == domain:
+        return LocalDensity(ChromaDensity.from_state(state), LocalNetwork(), Fusion()), False
+    if domain == "raw" or not is_local:
+        raise UserError(f"The model to start from is not for the domain {domain}. Check --domain.")
+    whole = ChromaDensity.from_state(read_model(shipped_file(_WHOLE, domain)).state)
+    return LocalDensity(whole, LocalDensity.from_state(state).local, Fusion()), True
 
 
 def _source(job: Job, examples: Examples, with_photos: bool) -> Source:
