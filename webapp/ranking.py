@@ -69,13 +69,13 @@ def axis_label(measure: Measure) -> str:
 
 
 def _columns(ranking: Leaderboard) -> list[Measure]:
-    """The ranked measure, the rest of its group, and the chief figures of the other kind."""
+    """The ranked measure, the chief figures of its group, and those of the other kind."""
     ranked = MEASURES[ranking.measure]
     group = [key for key, measure in MEASURES.items() if measure.group == ranked.group]
     if ranked.group == "uncertainty":
         keys = [*group, ranking.benchmark.measure]
     else:
-        keys = [*group[:-1], *_BESIDE_ERRORS]
+        keys = [*(key for key in group if ".q9" not in key), *_BESIDE_ERRORS]
     stated = {key for standing in ranking.standings for key in standing.entry.figures}
     return [ranked, *(MEASURES[key] for key in keys if key != ranked.key and key in stated)]
 

@@ -57,7 +57,7 @@ def whole_page(folder, truth, **rules):
     [
         (TRUTH, {"blind": True}, "No scores are shown", "<svg"),
         (TWO_LIGHTS, {"held_out": False}, "Mean two-light error", "Estimates against truth"),
-        (CAMERAS, {"held_out": False}, "Geometric mean", "The most uncertain"),
+        (CAMERAS, {"held_out": False}, "Geo. mean", "The most uncertain"),
     ],
     ids=["blind", "two lights", "cameras"],
 )
