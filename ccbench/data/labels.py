@@ -1,5 +1,8 @@
 """Labels that are published in other forms than a table: MATLAB files and bare numbers."""
 
+import pickle
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,16 +19,26 @@ from ccbench.tables.truth import Truth
 from ccbench.tables.wording import counted, quoted
 
 _AGAIN = "Download the file again."
+_MATLAB_SECONDS = 60
+_LOAD_MATLAB = """
+import pickle, sys
+from scipy.io import loadmat
+variables = loadmat(sys.argv[1], variable_names=sys.argv[2:], simplify_cells=True)
+pickle.dump(variables, sys.stdout.buffer)
+"""
 
 
 def read_matlab(path: Path, *keys: str) -> list[Any]:
-    """These variables of a .mat file, with cells as lists or arrays and structs as dicts."""
-    from scipy.io import loadmat
+    """These variables of a .mat file, with cells as lists or arrays and structs as dicts.
 
+    A damaged file can crash SciPy's reader or make it leak, so that runs in a process of its own.
+    """
+    command = [sys.executable, "-P", "-c", _LOAD_MATLAB, str(path), *keys]
     try:
-        variables = loadmat(path, variable_names=keys, simplify_cells=True)
-    except Exception as error:  # SciPy raises a dozen kinds of error for a damaged file.
+        child = subprocess.run(command, capture_output=True, check=True, timeout=_MATLAB_SECONDS)
+    except subprocess.SubprocessError as error:
         raise UserError(f"{path}: not a MATLAB file that can be read. {_AGAIN}") from error
+    variables = pickle.loads(child.stdout)
     if missing := [key for key in keys if key not in variables]:
         raise UserError(f"{path}: it has no variable {missing[0]}. {_AGAIN}")
     return [variables[key] for key in keys]
