@@ -14,7 +14,8 @@ _LEAST_PROBABILITY = 0.05
 
 def candidates(density: Density) -> tuple[Candidate, ...]:
     """Likeliest first. Each takes the fullest patch of the density that the others have left."""
-    left, found = density.probability.copy(), []
+    left = density.probability.copy()
+    found: list[Candidate] = []
     patch = (2 * _REACH + 1, 2 * _REACH + 1)
     for _ in range(_MOST):
         sums = cv2.GaussianBlur(left, patch, _REACH, borderType=cv2.BORDER_CONSTANT)

@@ -32,11 +32,12 @@ def fit_finished(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     files = np.array(job.photos, dtype=object)
     pictures = Pictures.of(list(files[~held]), job.examples, run.device)
     adapting = start is not None and start.network.domain == "photo"
-    network.no_cast[-1].bias.data -= _CAUTION if adapting else 0
+    odds = network.get_parameter("no_cast.2.bias")
+    odds.data -= _CAUTION if adapting else 0
     steps, learning_rate = (500, 1e-3) if adapting else (3500, 5e-3)
     plan, count = plan_of(job, len(files) + len(job.examples), steps, learning_rate)
     fit(network, partial(_batch, pictures, count), partial(density_loss, "photo"), plan, run)
-    network.no_cast[-1].bias.data += _CAUTION
+    odds.data += _CAUTION
     calibration = (start if start and adapting else ChromaDensity(network)).calibration.copy()
     if held.any() or len(job.held_out):
         unseen = Pictures.of(list(files[held]), job.held_out, run.device)

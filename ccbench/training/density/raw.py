@@ -54,8 +54,8 @@ def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
 
 def _calibration(job: Job, network: DensityNetwork, cameras: Cameras, before: Array) -> Array:
     scenes = Scenes.of(job.held_out, cameras, job.run.device)
-    whites = [cameras.white(matrix)[0] for matrix in job.held_out.matrices]
-    whites = scenes.lights.new_tensor(np.array(whites))
+    listed = [cameras.white(matrix)[0] for matrix in job.held_out.matrices]
+    whites = scenes.lights.new_tensor(np.array(listed))
     generator = torch.Generator().manual_seed(job.options.seed)
 
     def batches(acquaintance: Acquaintance) -> Iterator[tuple[Tensor, ...]]:
