@@ -34,7 +34,15 @@ def estimates_against_truth(truth: Array, estimates: Array) -> Figure:
     axes.add_collection(LineCollection(joins, colors=MUTED, lw=0.4, alpha=0.4, rasterized=True))
     for name, points, color in (("truth", true, SERIES[1]), ("estimate", estimated, SERIES[0])):
         axes.scatter(
-            *points.T, s=8, color=color, alpha=0.7, lw=0, label=name, rasterized=True, zorder=3
+            points[:, 0],
+            points[:, 1],
+            s=8,
+            color=color,
+            alpha=0.7,
+            lw=0,
+            label=name,
+            rasterized=True,
+            zorder=3,
         )
     _frame(axes, np.concatenate([true, estimated]))
     legend(axes, "upper left")
@@ -48,7 +56,14 @@ def marked_lights(marks: Sequence[Mark], known: Array | None = None) -> Figure:
     if known is not None:
         points = to_arc(known)
         axes.scatter(
-            *points.T, s=5, color=MUTED, alpha=0.3, lw=0, label="training lights", rasterized=True
+            points[:, 0],
+            points[:, 1],
+            s=5,
+            color=MUTED,
+            alpha=0.3,
+            lw=0,
+            label="training lights",
+            rasterized=True,
         )
         shown.append(np.quantile(points, (0.02, 0.98), axis=0))
     _frame(axes, np.concatenate(shown))
@@ -84,7 +99,7 @@ def _draw_marks(axes: Axes, marks: Sequence[Mark]) -> Array:
     for index, mark in enumerate(marks):
         point, color = to_arc(mark.light), series_color(index)
         axes.scatter(
-            *point[:, None], s=60, color=color, edgecolors=PAPER, label=mark.name, zorder=4
+            point[0], point[1], s=60, color=color, edgecolors=PAPER, label=mark.name, zorder=4
         )
         if mark.radius:
             axes.add_patch(Circle(tuple(point), mark.radius, fill=False, color=color, lw=1.1))

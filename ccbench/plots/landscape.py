@@ -46,7 +46,8 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
     for index, (name, each) in enumerate(chosen.items()):
         marker = _MARKERS[index % len(_MARKERS)]
         axes.scatter(
-            *each.T,
+            each[:, 0],
+            each[:, 1],
             s=36,
             color=series_color(index),
             marker=marker,

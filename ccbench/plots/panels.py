@@ -74,7 +74,13 @@ def front_panels(
         tried = tried[np.isfinite(tried).all(axis=1)]
         front = tried[pareto_front(tried * (1, -1))]
         axes.scatter(
-            *tried.T, s=30, color=series_color(0), edgecolors=PAPER, label="tried", zorder=3
+            tried[:, 0],
+            tried[:, 1],
+            s=30,
+            color=series_color(0),
+            edgecolors=PAPER,
+            label="tried",
+            zorder=3,
         )
         axes.plot(*front.T, "o-", color=series_color(1), label="Pareto front", zorder=4)
         for (name, cost), dashes in zip(marks[title].items(), ("-", "--"), strict=True):

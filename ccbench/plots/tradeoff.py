@@ -33,9 +33,23 @@ def tradeoff(
     figure, axes = canvas(*labels, size)
     front = pareto_front(points * np.where(higher_is_better, -1, 1))
     axes.plot(*points[front].T, color=SERIES[1], linewidth=1.2, drawstyle="steps-post", alpha=0.6)
-    axes.scatter(*points.T, s=42, color=SERIES[0], edgecolors=PAPER, linewidths=0.8, zorder=3)
     axes.scatter(
-        *points[front].T, s=64, color=SERIES[1], edgecolors=PAPER, linewidths=0.8, zorder=4
+        points[:, 0],
+        points[:, 1],
+        s=42,
+        color=SERIES[0],
+        edgecolors=PAPER,
+        linewidths=0.8,
+        zorder=3,
+    )
+    axes.scatter(
+        points[front, 0],
+        points[front, 1],
+        s=64,
+        color=SERIES[1],
+        edgecolors=PAPER,
+        linewidths=0.8,
+        zorder=4,
     )
     axes.margins(0.12)
     axes.autoscale_view()
