@@ -1,3 +1,4 @@
+import os
 import shutil
 from urllib.parse import urlsplit
 
@@ -12,17 +13,25 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def chromium():
+    program = shutil.which("chromium")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
+    return program
+
+
+@pytest.fixture(scope="session")
+def server(chromium, tmp_path_factory):
     """What a newcomer gets: an empty home, and default settings."""
     with serving(tmp_path_factory.mktemp("newcomer")) as running:
         yield running
 
 
 @pytest.fixture(scope="package")
-def context():
+def context(chromium):
     """One for all tests, so that Gradio's scripts are fetched and compiled once."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium)
         shared = browser.new_context(
             viewport={"width": 1280, "height": 900}, reduced_motion="reduce"
         )
