@@ -15,7 +15,7 @@ from ccbench.studies.report import Finding, Picture, Table
 from ccbench.studies.spreading import Order
 from ccbench.studies.trained import Trained
 from ccbench.studies.workspace import Workspace
-from ccbench.tables.export import Cell
+from ccbench.tables.export import Cell, Column
 from ccbench.training.losses import LossWeights
 
 _ESTIMATORS = ("fc4", "conv-mean", "corrected-moments")
@@ -30,7 +30,7 @@ _MOST_LOSS = 1.1
 _ERRORS = ("recovery.median", "recovery.mean")
 _PEARSON = "uncertainty.pcc"
 _MEASURES = measure_columns((*_ERRORS, _PEARSON, "uncertainty.aurc"))
-_COLUMNS = ("L1 weight", "Correlation weight", *_MEASURES.values())
+_COLUMNS: tuple[Column | str, ...] = ("L1 weight", "Correlation weight", *_MEASURES.values())
 
 
 @dataclass(frozen=True)
