@@ -45,6 +45,10 @@ def _classical(name: str, summary: str) -> Entry:
     return Entry(f"estimators.gray_edge:{name}", summary, domains=BOTH, learnt=False)
 
 
+def _u_net(summary: str) -> Entry:
+    return Entry("estimators.pixel_wise.pwcc:Pwcc", summary, (), network=True, pixelwise=True)
+
+
 def _cascade(rule: str, first: str, second: str, when: str) -> Entry:
     summary, stages = f"{first}, then {second} {when}", (first, second)
     return Entry(f"uncertainty.cascade:{rule}", summary, (), own_uncertainty=True, stages=stages)
@@ -115,6 +119,9 @@ ESTIMATORS: dict[str, Entry] = {
         pixelwise=True,
         own_uncertainty=True,
     ),
+    "lsmi-unet": _u_net("A U-Net from log-chroma to a light for each pixel"),
+    "pwcc-v1": _u_net("lsmi-unet with a total-variation loss and a bilateral filter"),
+    "pwcc-v2": _u_net("pwcc-v1 with more of that loss, and label smoothing"),
 }
 
 KINDS = {

@@ -26,6 +26,10 @@ def _uncertainty(module: str, title: str) -> Study:
     return Study(f"uncertainty.{module}:study", title)
 
 
+def _pixel_wise(module: str, title: str) -> Study:
+    return Study(f"pixel_wise.{module}:study", title, pixelwise=True)
+
+
 STUDIES = {
     "estimators": _uncertainty("estimators", "Estimator by uncertainty (Tables 2 and 3)"),
     "most-uncertain": _uncertainty("most_uncertain", "The most uncertain images (Fig. 2)"),
@@ -39,6 +43,9 @@ STUDIES = {
     "confidence-maps": _uncertainty("confidence_maps", "Confidence and weight maps (A.5)"),
     "ablation": _uncertainty("ablation", "The terms of the single-shot loss (Table 4)"),
     "loss-weights": _uncertainty("loss_weights", "The choice of loss weights (Fig. 4)"),
+    "pixel-wise": _pixel_wise("comparison", "PWCC beside the U-Net (Table 2, Fig. 3)"),
+    "label-smoothing": _pixel_wise("label_smoothing", "Raw and smoothed mixture weights (Fig. 2)"),
+    "techniques": _pixel_wise("techniques", "What each of PWCC's three techniques adds"),
 }
 
 

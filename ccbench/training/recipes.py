@@ -76,6 +76,11 @@ class Recipe:
 _ON_FEATURES = Recipe("training.on_features:fit_on_features", cross_fit=True)
 _CONV_MEAN = Recipe("training.networks:fit_network", (*NETWORK, *LOSS))
 _FC4 = Recipe("training.networks:fit_network", (*NETWORK, *LOSS, "imagenet"))
+_U_NET = Recipe(
+    "training.mixed.pwcc:fit_pwcc",
+    (*NETWORK, "width", "depth", "tv_weight", "label_noise", "filtered"),
+    converts=False,
+)
 
 RECIPES: dict[str, Recipe] = {
     "chroma-density": Recipe(
@@ -108,4 +113,7 @@ RECIPES: dict[str, Recipe] = {
         photos=True,
         builds_on="chroma-density",
     ),
+    "lsmi-unet": _U_NET,
+    "pwcc-v1": _U_NET,
+    "pwcc-v2": _U_NET,
 }
