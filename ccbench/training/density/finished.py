@@ -17,8 +17,6 @@ from ccbench.training.loop import fit
 from ccbench.training.recipes import Job
 
 _ALREADY_RIGHT = 0.4
-_CAUTION = 1.5
-"""Added to the log-odds of "no cast": good photos are commoner in life than in these batches."""
 _CALIBRATION_BATCHES = 30
 
 
@@ -32,12 +30,9 @@ def fit_finished(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     files = np.array(job.photos, dtype=object)
     pictures = Pictures.of(list(files[~held]), job.examples, run.device)
     adapting = start is not None and start.network.domain == "photo"
-    odds = network.get_parameter("no_cast.2.bias")
-    odds.data -= _CAUTION if adapting else 0
     steps, learning_rate = (500, 1e-3) if adapting else (3500, 5e-3)
     plan, count = plan_of(job, len(files) + len(job.examples), steps, learning_rate)
     fit(network, partial(_batch, pictures, count), partial(density_loss, "photo"), plan, run)
-    odds.data += _CAUTION
     calibration = (start if start and adapting else ChromaDensity(network)).calibration.copy()
     if held.any() or len(job.held_out):
         unseen = Pictures.of(list(files[held]), job.held_out, run.device)
