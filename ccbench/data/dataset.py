@@ -151,6 +151,6 @@ def open_dataset(path: str | Path) -> Dataset:
         if dataset is not None:
             return dataset
     raise UserError(
-        f"{path}: not a data set. Give a folder that holds images/ and gt.csv, or the top folder "
-        "of a published data set as it was downloaded."
+        f"{path}: not a data set. Give a folder that holds images/ and, if there are labels, "
+        "gt.csv; or the top folder of a published data set as it was downloaded."
     )

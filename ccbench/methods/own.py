@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccbench.color.angles import unit
 from ccbench.errors import UserError
@@ -112,17 +113,23 @@ def _as_estimate(answer: Any) -> Estimate:
     if not isinstance(answer, Estimate):
         paired = isinstance(answer, tuple | list) and len(answer) == 2
         answer = Estimate(*answer) if paired else Estimate(answer)
-    light = np.asarray(answer.light, dtype=np.float64)
+    light = _as_array(answer.light)
     light = light.ravel() if light.size == 3 else light
     if light.ndim not in (1, 3) or light.shape[-1] != 3 or light.size == 0:
         raise ValueError(light.shape)
     if answer.uncertainty is None:
         return replace(answer, light=light)
-    spread = np.asarray(answer.uncertainty, dtype=np.float64)
+    spread = _as_array(answer.uncertainty)
     if spread.size != 1 and (light.ndim != 3 or spread.shape != light.shape[:2]):
         raise ValueError(spread.shape)
     maps = answer.maps if spread.size == 1 else {**answer.maps, "uncertainty": spread}
     return replace(answer, light=light, uncertainty=float(spread.mean()), maps=maps)
+
+
+def _as_array(value: Any) -> NDArray[np.float64]:
+    """A network's tensor may carry a gradient, or lie on a GPU."""
+    plain = value.detach().cpu().double() if hasattr(value, "detach") else value
+    return np.asarray(plain, dtype=np.float64)
 
 
 def _finite(estimate: Estimate) -> float | None:

@@ -22,6 +22,9 @@ from ccbench.uncertainty.cascade import CascadeEstimate
 
 log = logging.getLogger(__name__)
 
+_PREDICTION_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".npz", ".zip")
+_DATA_SET_TABLES = ("gt.csv", "cameras.csv")
+
 
 class PredictionRun:
     """Gives each image's estimate once, and notes what the card must say."""
@@ -96,12 +99,15 @@ class PredictionRun:
             )
 
     def check_output(self, path: Path) -> None:
-        """Refuse to write over one of the data set's own files, or over the card's place."""
+        """Refuse to write over any data set's files, code or a model, or the card's place."""
         inside = path.resolve().is_relative_to(self._dataset.folder.resolve())
         if inside and path.is_file() and not card_path(path).is_file():
             raise UserError(f"{path} belongs to the data set. Name another file to write.")
         if card_path(path) == path:
             raise UserError(f"{path}: the card is written as .json. Name a .csv file.")
+        other_kind = path.suffix.lower() not in _PREDICTION_SUFFIXES
+        if path.is_file() and (other_kind or path.name.lower() in _DATA_SET_TABLES):
+            raise UserError(f"{path} exists and is no prediction file. Name another file to write.")
 
     def write_card(self, predictions: Path, command: str) -> None:
         """Keep what the user wrote in an earlier card, and state what this run knows."""

@@ -105,6 +105,27 @@ def test_the_data_set_is_never_overwritten(cli, folder, name):
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
+@pytest.mark.parametrize("name", ["mine.py", "mine.safetensors", "gt.csv", "cameras.csv"])
+def test_code_models_and_other_labels_are_never_overwritten(folder, tmp_path, name):
+    ccbench.predict(folder, tmp_path / "mine.csv", "gray-world")
+    (tmp_path / name).write_text("precious")
+    with pytest.raises(ccbench.UserError, match="is no prediction file"):
+        ccbench.predict(folder, tmp_path / name, "gray-world")
+    assert (tmp_path / name).read_text() == "precious"
+
+
+def test_a_networks_output_is_taken_with_its_gradient(folder):
+    import torch
+
+    def network(pixels):
+        weights = torch.tensor([2.0, 2.0, 1.0], requires_grad=True, dtype=torch.bfloat16)
+        return weights * 1, weights.sum()
+
+    table = ccbench.predict(folder, method=network)
+    assert table.lights[0] == pytest.approx([2 / 3, 2 / 3, 1 / 3])
+    assert table.uncertainty[0] == 5
+
+
 def test_a_card_keeps_the_users_words_but_not_another_methods_facts(folder, tmp_path):
     output = tmp_path / "entry.csv"
     write_card(Card(authors="Ada", description="Mine"), output)
