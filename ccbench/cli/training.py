@@ -194,7 +194,9 @@ def _table(results: list["Result"]) -> str:
         runs.setdefault((marked, result.dataset), []).append(result)
     rows = []
     for names, same in runs.items():
-        figures = [[(one.scores[m.group] or {}).get(m.name) for one in same] for m in measures]
+        figures: list[list[Any]] = [
+            [(one.scores[m.group] or {}).get(m.name) for one in same] for m in measures
+        ]
         means = [None if None in values else sum(values) / len(values) for values in figures]
         rows.append([*names, same[0].scores["n"], *means])
     count = len({result.seed for result in results})

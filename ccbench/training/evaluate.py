@@ -104,7 +104,8 @@ def _as_it_is(
             "A model is scored as it is, with no training, so training options have no effect. "
             "Leave them out, or give --protocol folds to train it further in each fold."
         )
-    methods = [load_method(source, options.device, uncertainty=kind) for kind in kinds or [None]]
+    wanted: Sequence[str | None] = kinds or (None,)
+    methods = [load_method(source, options.device, uncertainty=kind) for kind in wanted]
     (part,) = parts = PROTOCOLS[AS_IS].parts(inputs.examples)
     answers = Answers(inputs.examples.pool, options.seed)
     answers.add(methods, part.test, bool(seen_rows(methods[0].training, part.test).any()))
