@@ -1,3 +1,4 @@
+import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,4 +46,5 @@ def cli(capsys):
             main([str(arg) for arg in args])
         return Run(stop.value.code or 0, *capsys.readouterr())
 
-    return run
+    yield run
+    logging.getLogger("ccbench").handlers.clear()
