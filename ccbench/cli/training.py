@@ -168,6 +168,9 @@ def _print_held_out(estimator: str, notes: Mapping[str, Any]) -> None:
         if key in notes:
             line = "on {n} held-out images: mean error {mean:.2f}°, median {median:.2f}°"
             print(f"{estimator} {when} training,", line.format(**notes[key]))
+    if "held_out_before" in notes and notes["held_out"]["mean"] > notes["held_out_before"]["mean"]:
+        notice = "Training made it worse on those images. Check the labels, or add more scenes."
+        typer.echo(notice, err=True)
 
 
 def _described(result: "Result") -> dict[str, Any]:
