@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ccbench.errors import UserError
+from ccbench.estimators.pixel_wise.planes import weighted_mean
 from ccbench.estimators.pixel_wise.pwcc import FILTERED, Pwcc
 from ccbench.estimators.pixel_wise.unet import PAPER_SHAPE, Shape, UNet, log_chroma
 from ccbench.training.loop import Batch, Plan, fit
@@ -48,6 +49,8 @@ def fit_pwcc(job: Job) -> Pwcc:
     count = options.batch_size or (_PAPER_BATCH if options.paper else _BATCH)
     plan = plan_of(job.name, options, len(job.examples), count, job.start is not None)
     batch = partial(_batch, source, count, techniques.label_noise)
+    if job.start is None:
+        _start_at_the_mean(network, batch(torch.Generator().manual_seed(run.seed)))
     fit(network, batch, partial(pwcc_loss, techniques.tv_weight), plan, run)
     return Pwcc(network, techniques.filtered)
 
@@ -94,6 +97,14 @@ def _batch(source: Source, count: int, label_noise: float, generator: torch.Gene
     moved = smoothed_alpha(generator, lit.alpha, label_noise) - lit.alpha
     light = (lit.light + moved * lit.swing[..., None, None]).clamp(min=1e-3)
     return lit.planes, log_chroma(light), lit.valid
+
+
+@torch.no_grad()
+def _start_at_the_mean(network: UNet, batch: Batch) -> None:
+    """A short schedule would otherwise be spent on finding the camera's usual light."""
+    _, target, valid = batch
+    network.last.weight.mul_(0.1)
+    network.last.bias.copy_(weighted_mean(target, valid).mean((0, 2, 3)))
 
 
 def _network(job: Job) -> UNet:
