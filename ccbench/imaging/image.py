@@ -41,6 +41,8 @@ class Image:
             return self
         size = (width, height)
         pixels: Array = cv2.resize(self.pixels, size, interpolation=cv2.INTER_AREA)
+        if self.mask.all():
+            return Image(pixels, np.ones((height, width), bool), self.domain, self.matrix)
         share = cv2.resize(self.mask.astype(np.float32), size, interpolation=cv2.INTER_AREA)
         mask = share > 0.5 * share.max()
         pixels *= (mask / np.maximum(share, 1e-6))[..., None]

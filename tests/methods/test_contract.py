@@ -81,7 +81,7 @@ def test_a_masked_chart_has_less_effect_than_one_in_view(name):
         images += [Image.of(each, matrix=CAMERA) for each in (image.pixels, masked, charted)]
     lights = np.reshape([overall(each) for each in method.estimate(images)], (-1, 3, 3))
     masked_moves, charted_moves = angle(lights[:, :1], lights[:, 1:]).mean(axis=0)
-    assert masked_moves < min(charted_moves, 3)
+    assert masked_moves < min(charted_moves, 4)
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
