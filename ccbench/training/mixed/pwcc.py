@@ -104,7 +104,7 @@ def _start_at_the_mean(network: UNet, batch: Batch) -> None:
     """A short schedule would otherwise be spent on finding the camera's usual light."""
     _, target, valid = batch
     network.last.weight.mul_(0.1)
-    network.last.bias.copy_(weighted_mean(target, valid).mean((0, 2, 3)))
+    network.last.get_parameter("bias").copy_(weighted_mean(target, valid).mean((0, 2, 3)))
 
 
 def _network(job: Job) -> UNet:
