@@ -137,9 +137,7 @@ def _try_out(method: Method, domain: Domain) -> None:
         raise ValueError(f"it asks for images of {method.side} pixels a side")
     pixels = np.random.default_rng(0).uniform(0.1, 0.9, (16, 16, 3))
     with np.errstate(all="ignore"):
-        (estimate,) = method.estimate([Image.of(pixels, domain)])
-    if not np.isfinite(estimate.light).all() or not np.isfinite(estimate.uncertainty or 0):
-        raise ValueError("its estimates are not finite")
+        method.estimate([Image.of(pixels, domain)])
 
 
 def _own(source: Any, name: str, kind: str | None) -> Method:

@@ -4,6 +4,9 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate, Estimator
 from ccbench.imaging.image import Domain, Image
 from ccbench.methods.device import device_memory
@@ -77,6 +80,11 @@ class Method:
             with device_memory():
                 answers = estimator.estimate([images[row].reduced(estimator.side) for row in rows])
             estimates.update(zip(rows, answers, strict=True))
+        if not all(map(_is_finite, estimates.values())):
+            raise UserError(
+                f"{self.name} gave an estimate that is not finite, so its model is damaged. "
+                "Copy the file again, or make one with `ccbench train`."
+            )
         return [estimates[row] for row in range(len(images))]
 
     def _variant(self, domain: Domain) -> Variant:
@@ -92,3 +100,8 @@ class Method:
                 _IMAGES[domain],
             )
         return variant
+
+
+def _is_finite(estimate: Estimate) -> bool:
+    figures = (estimate.light, estimate.uncertainty or 0, estimate.radius90 or 0)
+    return all(np.isfinite(figure).all() for figure in figures)

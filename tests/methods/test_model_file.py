@@ -12,9 +12,10 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from ccbench.errors import UserError
-from ccbench.estimators.base import State
+from ccbench.estimators.base import Estimate, State
 from ccbench.imaging.image import Image
 from ccbench.methods.load import load_method
+from ccbench.methods.method import Method, Variant
 from ccbench.methods.model_file import Model, read_model, write_model
 from ccbench.methods.provenance import TrainingSet, fingerprint, trained_on
 from ccbench.methods.registry import shipped_file
@@ -124,3 +125,16 @@ def test_any_damage_gives_a_sound_method_or_a_refusal(tmp_path_factory, data):
         assert str(path) in str(error)
     else:
         assert np.isfinite([*estimate.light, estimate.uncertainty]).all()
+
+
+def test_damage_that_shows_only_on_some_images_is_refused_then():
+    class Overflowing:
+        side = 64
+
+        def estimate(self, images):
+            return [Estimate(np.ones(3), np.nan if im.pixels.max() > 1 else 1.0) for im in images]
+
+    method = Method("mine", "fc4", {"raw": Variant(Overflowing(), Overflowing())})
+    assert method.estimate([Image.of(np.ones((4, 4, 3)))])[0].uncertainty == 1
+    with pytest.raises(UserError, match="mine gave an estimate that is not finite"):
+        method.estimate([Image.of(np.full((4, 4, 3), 2))])
