@@ -32,11 +32,21 @@ class Framing:
         pixels = np.stack([image.resized(self.size, self.size).pixels for image in images])
         planes = torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous()
         planes /= torch.tensor(self.white / self.white.min(), dtype=planes.dtype)[:, None, None]
-        return planes / planes.amax((1, 2, 3), keepdim=True).clamp(min=1e-37)
+        return at_most_one(planes)
 
     def restored(self, lights: Array) -> Array:
         """A network's lights in the camera's RGB, at unit length."""
         return positive(lights * self.white)
+
+
+def at_most_one(planes: Tensor) -> Tensor:
+    return planes / planes.amax((1, 2, 3), keepdim=True).clamp(min=1e-37)
+
+
+def weighted_mean(planes: Tensor, weights: Tensor) -> Tensor:
+    """Over the last two axes, which are kept."""
+    total = weights.sum((-2, -1), keepdim=True) + 1e-9
+    return (planes * weights).sum((-2, -1), keepdim=True) / total
 
 
 def exposed(planes: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from ccbench.estimators.chroma_density.grid import cell_offsets, chroma, colors, histograms
 from ccbench.estimators.chroma_density.posterior import Posterior, unit_lights
+from ccbench.estimators.network import at_most_one, weighted_mean
 from ccbench.imaging.image import Domain
 
 SIZE = 64
@@ -46,11 +47,6 @@ def _doubled(planes: Tensor) -> Tensor:
 
 def _packed(planes: list[Tensor]) -> Tensor:
     return torch.cat(planes, 1).contiguous(memory_format=torch.channels_last)
-
-
-def _masked_mean(planes: Tensor, weights: Tensor) -> Tensor:
-    total = weights.sum((2, 3), keepdim=True) + 1e-9
-    return (planes * weights).sum((2, 3), keepdim=True) / total
 
 
 class _Trunk(nn.Module):
@@ -137,7 +133,7 @@ class DensityNetwork(nn.Module):
 
     def forward(self, planes: Tensor, known: Tensor) -> Posterior:
         mask = (planes.amax(1, keepdim=True) > 0).float()
-        pixels = planes.clamp(min=0) / planes.amax((1, 2, 3), keepdim=True).clamp(min=1e-37)
+        pixels = at_most_one(planes.clamp(min=0))
         pixels = pixels + self.look.floor
         points, brightness = self._chroma(pixels), pixels.mean(1, keepdim=True)
         centre = _window_centre(points, brightness * mask)
@@ -173,7 +169,7 @@ class DensityNetwork(nn.Module):
     ) -> tuple[list[Tensor], Tensor]:
         """Of the weighted pixels and of the patches' votes, with the trunk's summary."""
         level = pixels.mean(1, keepdim=True).log()
-        seen = [3 * points[:, :1], 6 * points[:, 1:], level - _masked_mean(level, mask), mask]
+        seen = [3 * points[:, :1], 6 * points[:, 1:], level - weighted_mean(level, mask), mask]
         weights, votes, summary = self.trunk(_packed([plane * mask for plane in seen]))
         half, half_mask = (functional.avg_pool2d(each, 2) for each in (pixels * mask + 1e-9, mask))
         patches, patch_mask = (functional.avg_pool2d(each, 4) for each in (half, half_mask))
@@ -217,7 +213,7 @@ class DensityNetwork(nn.Module):
 def _window_centre(points: Tensor, weights: Tensor) -> Tensor:
     """Between the image's own chroma and a usual light's, so that the window holds both."""
     usual = points.new_tensor([0.3, 0.0])[:, None, None]
-    return 0.6 * _masked_mean(points, weights) + 0.4 * usual
+    return 0.6 * weighted_mean(points, weights) + 0.4 * usual
 
 
 def _levels(planes: Tensor) -> Tensor:

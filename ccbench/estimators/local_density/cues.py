@@ -11,13 +11,8 @@ import torch
 from torch import Tensor
 
 from ccbench.estimators.chroma_density.grid import chroma
-from ccbench.estimators.pixel_wise.planes import (
-    at_most_one,
-    gaussian_window,
-    halved,
-    usable,
-    weighted_mean,
-)
+from ccbench.estimators.network import at_most_one, weighted_mean
+from ccbench.estimators.pixel_wise.planes import gaussian_window, halved, usable
 
 SIZE = 64
 CELLS = SIZE // 2

@@ -14,7 +14,8 @@ from torch.nn import functional
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.chroma_density.network import DensityNetwork
 from ccbench.estimators.local_density.network import Local, LocalNetwork
-from ccbench.estimators.pixel_wise.planes import color_planes, weighted_mean
+from ccbench.estimators.network import weighted_mean
+from ccbench.estimators.pixel_wise.planes import color_planes
 
 _FACTS = 18
 _OUTPUTS = (1, 3, 1, 3)

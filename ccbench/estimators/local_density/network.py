@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from ccbench.estimators.local_density.cues import FEATURES, KINDS, REACHES, Cues, cues_of, pooled
 from ccbench.estimators.local_density.retinex import Retinex
-from ccbench.estimators.pixel_wise.planes import weighted_mean
+from ccbench.estimators.network import weighted_mean
 from ccbench.estimators.pixel_wise.unet import convolution
 
 _WIDTHS = (16, 28, 48, 64)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ccbench.color.arrays import Array
 from ccbench.estimators.chroma_density.grid import colors
+from ccbench.estimators.network import at_most_one
 from ccbench.imaging.image import Image
 
 _SOFT_EDGE = 0.1
@@ -21,19 +22,9 @@ def squares(images: Sequence[Image], size: int) -> Tensor:
     return at_most_one(torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous())
 
 
-def at_most_one(planes: Tensor) -> Tensor:
-    return planes / planes.amax((1, 2, 3), keepdim=True).clamp(min=1e-37)
-
-
 def usable(planes: Tensor) -> Tensor:
     """N x 1 x H x W: 1 where a pixel is not masked."""
     return (planes.amax(1, keepdim=True) > 0).float()
-
-
-def weighted_mean(planes: Tensor, weights: Tensor) -> Tensor:
-    """Over the last two axes, which are kept."""
-    total = weights.sum((-2, -1), keepdim=True) + 1e-9
-    return (planes * weights).sum((-2, -1), keepdim=True) / total
 
 
 def halved(planes: Tensor) -> Tensor:

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ccbench.estimators.pixel_wise.planes import usable, weighted_mean
+from ccbench.estimators.network import weighted_mean
+from ccbench.estimators.pixel_wise.planes import usable
 
 _FLOOR = 1e-3
 """Of the mean level. The published 1e-8 makes one empty channel the largest input by far."""

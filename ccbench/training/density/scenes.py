@@ -12,6 +12,7 @@ from ccbench.estimators.chroma_density.cameras import USUAL_WHITE, Cameras
 from ccbench.estimators.chroma_density.estimator import thumbnails
 from ccbench.estimators.chroma_density.grid import colors
 from ccbench.estimators.chroma_density.network import SIZE
+from ccbench.estimators.network import at_most_one
 from ccbench.training.augment import Crops, random_views, relighting_gains, resample, uniform
 from ccbench.training.examples import Examples
 
@@ -27,7 +28,6 @@ class Variety:
         mixing: the spread of the cross-talk between a made-up camera's channels.
         contrast: the spread of the logarithm of a power on the balanced scene.
         relit: the share of scenes that move to another training light.
-        softened: the share that is interpolated, as a user's averaged thumbnail would be.
         no_matrix: the share whose camera's white is withheld.
     """
 
@@ -35,14 +35,11 @@ class Variety:
     mixing: float = 0.02
     contrast: float = 0.07
     relit: float = 0.2
-    softened: float = 0.15
     no_matrix: float = 0.25
 
 
 ANY_CAMERA = Variety()
-OWN_CAMERA = Variety(
-    white=(0.02, 0.006), mixing=0.005, contrast=0.04, relit=0.1, softened=0.06, no_matrix=0.06
-)
+OWN_CAMERA = Variety(white=(0.02, 0.006), mixing=0.005, contrast=0.04, relit=0.1, no_matrix=0.06)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +52,7 @@ class Scenes:
     @classmethod
     def of(cls, examples: Examples, cameras: Cameras, device: torch.device) -> Self:
         parts = (thumbnails(images) for images in batches(examples.images(4 * SIZE)))
-        planes = torch.cat([_to_one(part).half() for part in parts]).to(device)
+        planes = torch.cat([at_most_one(part).half() for part in parts]).to(device)
         whites = np.array([cameras.white(matrix)[0] for matrix in examples.matrices])
         gains = torch.tensor(whites.min(axis=1, keepdims=True) / whites, device=device).float()
         lights = gains * gains.new_tensor(examples.lights).clamp(min=1e-3)
@@ -75,7 +72,7 @@ class Scenes:
         powers = (
             (variety.contrast * torch.randn(count, generator=generator)).exp().to(lights.device)
         )
-        balanced = _to_one(planes / lights[..., None, None]).clamp(min=1e-9)
+        balanced = at_most_one(planes / lights[..., None, None]).clamp(min=1e-9)
         balanced = (balanced.log() * powers[:, None, None, None]).exp() * planes.sign()
         lights = lights * relighting_gains(generator, lights, self.lights, variety.relit)
         known = torch.rand(count, generator=generator) >= variety.no_matrix
@@ -104,7 +101,3 @@ def _withheld_whites(generator: torch.Generator, count: int) -> Tensor:
     scaled = torch.rand(count, 1, generator=generator) < 0.2
     towards = scaled * uniform(generator, 0, 1.3, count, 1)
     return sensors * torch.tensor(1 / USUAL_WHITE).float() ** towards
-
-
-def _to_one(planes: Tensor) -> Tensor:
-    return planes / planes.amax((1, 2, 3), keepdim=True).clamp(min=1e-37)

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ccbench.estimators.pixel_wise.planes import gaussian_window, halved, usable, weighted_mean
+from ccbench.estimators.network import weighted_mean
+from ccbench.estimators.pixel_wise.planes import gaussian_window, halved, usable
 from ccbench.training.augment import uniform
 
 _THREE_LIGHTS = 0.15

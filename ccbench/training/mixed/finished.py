@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ccbench.estimators.pixel_wise.planes import weighted_mean
+from ccbench.estimators.network import weighted_mean
 from ccbench.training.augment import uniform
 from ccbench.training.density.pictures import Pictures
 from ccbench.training.mixed.fields import draw

@@ -16,7 +16,8 @@ from ccbench.estimators.local_density.cues import SIZE
 from ccbench.estimators.local_density.estimator import LocalDensity
 from ccbench.estimators.local_density.fusion import Findings, Fused, Fusion, findings_of
 from ccbench.estimators.local_density.network import Local, LocalNetwork
-from ccbench.estimators.pixel_wise.planes import halved, weighted_mean
+from ccbench.estimators.network import weighted_mean
+from ccbench.estimators.pixel_wise.planes import halved
 from ccbench.methods.model_file import read_model
 from ccbench.methods.registry import shipped_file
 from ccbench.training.density.pictures import Pictures

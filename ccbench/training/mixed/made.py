@@ -11,7 +11,8 @@ from torch.nn import functional
 from ccbench.estimators.batches import batches
 from ccbench.estimators.chroma_density.cameras import USUAL_WHITE, Cameras
 from ccbench.estimators.chroma_density.grid import chroma, colors
-from ccbench.estimators.pixel_wise.planes import at_most_one, halved, squares, usable, weighted_mean
+from ccbench.estimators.network import at_most_one, weighted_mean
+from ccbench.estimators.pixel_wise.planes import halved, squares, usable
 from ccbench.training.augment import Crops, random_views, resample, uniform
 from ccbench.training.examples import Examples
 from ccbench.training.mixed.fields import chance, draw, light_fields, objects

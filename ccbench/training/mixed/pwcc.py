@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ccbench.errors import UserError
-from ccbench.estimators.pixel_wise.planes import weighted_mean
+from ccbench.estimators.network import weighted_mean
 from ccbench.estimators.pixel_wise.pwcc import FILTERED, Pwcc
 from ccbench.estimators.pixel_wise.unet import PAPER_SHAPE, Shape, UNet, log_chroma
 from ccbench.training.loop import Batch, Plan, fit

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from ccbench.estimators.pixel_wise.planes import weighted_mean
+from ccbench.estimators.network import weighted_mean
 from ccbench.training.inputs import open_inputs
 from ccbench.training.mixed.made import relit
 from ccbench.training.mixed.mapped import MappedScenes
