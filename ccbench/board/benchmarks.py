@@ -19,14 +19,12 @@ from ccbench.board.names import PROJECT_TEAM, benchmark_name
 from ccbench.board.parts import hold_out, outline_of
 from ccbench.board.records import PUBLIC, find_benchmark, lock_benchmark
 from ccbench.board.rules import Rules
-from ccbench.board.visitor import track_measure
 from ccbench.data.catalogue import CATALOGUE
 from ccbench.data.dataset import Dataset
 from ccbench.data.sources import open_source
 from ccbench.errors import UserError
-from ccbench.scoring.tracks import errors_of, track_of
+from ccbench.scoring.tracks import TRACKS, errors_of, track_of
 from ccbench.tables.source import File
-from ccbench.tables.truth import Truth
 from ccbench.tables.wording import counted, examples
 
 logger = logging.getLogger(__name__)
@@ -64,11 +62,11 @@ def add_benchmark(
     require_free(board, benchmark_name(name))
     dataset = source if isinstance(source, Dataset) else open_source(source)
     rules = _with_publication(name, rules, dataset)
-    truth = labels_of(dataset)
+    truth = dataset.labels()
     if rules.held_out:
         truth = hold_out(truth, blind=rules.blind)
     track = track_of(truth)
-    measure = track_measure(track.name, rules.measure or track.default_measure)
+    measure = track.measure_key(rules.measure or track.default_measure)
     rules = replace(rules, measure=measure)
     outline = outline_of(truth, rules)
     ground = Ground.of(truth, outline)
@@ -100,7 +98,7 @@ def change_rules(board: Board, name: str, **changes: Any) -> None:
         if refused := sorted(fixed & set(changes)):
             raise UserError(f"{name} can no longer change its {refused[0]}. Add a new board.")
         if changes.get("measure"):
-            changes["measure"] = track_measure(benchmark.track, changes["measure"])
+            changes["measure"] = TRACKS[benchmark.track].measure_key(changes["measure"])
         rules = replace(benchmark.rules, **changes)
         if rules.held_out and not rules.blind and PUBLIC not in benchmark.edition.outline.parts:
             raise UserError(f"{name} has too few public rows to show scores. Leave it blind.")
@@ -138,12 +136,6 @@ def require_free(board: Board, name: str) -> None:
     with board.reading() as db:
         if db.scalar(sa.select(schema.benchmarks.c.id).filter_by(name=name)):
             raise NameTakenError(name)
-
-
-def labels_of(dataset: Dataset) -> Truth:
-    if dataset.truth is None:
-        raise UserError(f"{dataset.folder}: it has no labels. Add a gt.csv of image,r,g,b.")
-    return dataset.truth
 
 
 def _with_publication(name: str, rules: Rules, dataset: Dataset) -> Rules:

@@ -1,6 +1,7 @@
 """A leaderboard as JSON and as text. It sees only what `visitor.py` has let through."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, cast
 
 from ccbench.board.views import EntryView, History, Leaderboard, Receipt, Standing
@@ -9,8 +10,8 @@ from ccbench.scoring.measures import MEASURES, nested
 from ccbench.tables.export import Cell, Column, Format, write_table
 
 FORMATS = ("table", "json", "csv", "markdown", "latex")
-TRAINED_MARK = "†"
 
+_TRAINED_MARK = "†"
 _SUMMARIES = ("mean", "median", "trimean", "best25", "worst25")
 _UNCERTAINTY = ("uncertainty.aurc", "uncertainty.pcc", "uncertainty.srcc")
 _CARD_COLUMNS = ("protocol", "training_data", "trained_on_scored_images", "paper", "code")
@@ -119,8 +120,7 @@ def _csv(table: Leaderboard) -> str:
 def _printed(table: Leaderboard, format: Format) -> str:
     ranked = MEASURES[table.measure]
     entries = [place.entry for place in table.standings]
-    group = ranked.group.replace("uncertainty", "recovery")
-    keys = [f"{group}.{name}" for name in _SUMMARIES]
+    keys = usual_keys(table)
     keys += [key for key in _UNCERTAINTY if any(key in entry.figures for entry in entries)]
     others = [MEASURES[key] for key in keys if key != ranked.key]
     final = table.benchmark.rows == "private"
@@ -134,11 +134,11 @@ def _printed(table: Leaderboard, format: Format) -> str:
         entry, bounds = place.entry, place.entry.intervals.get(ranked.key)
         best, worst = place.rank_range or (None, None)
         return [
-            f"{place.rank} =" if place.tied else place.rank,
+            marked_rank(place),
             f"{best}–{worst}" if best != worst else best and str(best),
             *[place.public_rank] * final,
             entry.team,
-            entry.method + f" {TRAINED_MARK}" * entry.card.trained_on_scored_images,
+            marked_method(entry),
             entry.figures.get(ranked.key),
             bounds and f"{bounds[0]:z.2f} to {bounds[1]:z.2f}",
             *[entry.camera_means.get(ranked.key)] * cameras,
@@ -159,10 +159,27 @@ def _notes(table: Leaderboard, cameras: bool) -> list[str]:
         f"{f' with {table.slice}' if table.slice else ''}. "
         f"Data version {view.data_version}, scorer version {view.scorer_version}."
     ]
-    if any(place.tied for place in table.standings):
+    notes += ["Over cameras: the geometric mean of each camera's own figure."] * cameras
+    return notes + marks_explained(table.standings)
+
+
+def usual_keys(table: Leaderboard) -> list[str]:
+    """The summaries that papers print, of the error that the table is ranked on."""
+    return [f"{MEASURES[table.measure].error}.{name}" for name in _SUMMARIES]
+
+
+def marked_rank(place: Standing) -> str | int | None:
+    return f"{place.rank} =" if place.tied else place.rank
+
+
+def marked_method(entry: EntryView) -> str:
+    return entry.method + f" {_TRAINED_MARK}" * entry.card.trained_on_scored_images
+
+
+def marks_explained(places: Sequence[Standing]) -> list[str]:
+    notes = []
+    if any(place.tied for place in places):
         notes.append("Ranks with = are tied: the data cannot separate them from a neighbour.")
-    if cameras:
-        notes.append("Over cameras: the geometric mean of each camera's own figure.")
-    if any(place.entry.card.trained_on_scored_images for place in table.standings):
-        notes.append(f"{TRAINED_MARK} Trained on images that it is scored on.")
+    if any(place.entry.card.trained_on_scored_images for place in places):
+        notes.append(f"{_TRAINED_MARK} Trained on images that it is scored on.")
     return notes

@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ccbench.board.exports import TRAINED_MARK
+from ccbench.board.exports import marked_method, marked_rank, marks_explained, usual_keys
 from ccbench.board.published import Cited
 from ccbench.board.views import Leaderboard, Standing
-from ccbench.board.visitor import track_measure
 from ccbench.errors import UserError
 from ccbench.scoring.measures import MEASURES, Figures, Measure
+from ccbench.scoring.tracks import TRACKS
 from ccbench.tables.export import Bold, Cell, Column, Format, write_table
 from ccbench.tables.wording import examples, quoted
-
-_SUMMARIES = ("mean", "median", "trimean", "best25", "worst25")
 
 # A row stands for a method, its team or source, and its protocol.
 _Key = tuple[str, str, str]
@@ -32,11 +30,9 @@ class _Block:
         standings: dict[_Key, Standing] = {}
         for place in table.standings:
             entry = place.entry
-            mark = f" {TRAINED_MARK}" * entry.card.trained_on_scored_images
-            standings.setdefault((entry.method + mark, entry.team, entry.card.protocol), place)
-        group = MEASURES[table.measure].group.replace("uncertainty", "recovery")
-        keys = [track_measure(table.benchmark.track, name) for name in names]
-        keys = keys or [*(f"{group}.{name}" for name in _SUMMARIES), table.measure]
+            standings.setdefault((marked_method(entry), entry.team, entry.card.protocol), place)
+        keys = [TRACKS[table.benchmark.track].measure_key(name) for name in names]
+        keys = keys or [*usual_keys(table), table.measure]
         if over_cameras and not all(place.entry.camera_means for place in table.standings):
             raise UserError(f"{table.benchmark.name} shows no cameras. Take it off --over-cameras.")
         return cls(table, [MEASURES[key] for key in dict.fromkeys(keys)], over_cameras, standings)
@@ -67,7 +63,7 @@ class _Block:
             if place is None:
                 yield self.unranked({})
                 continue
-            cells: list[Cell] = [f"{place.rank} =" if place.tied else place.rank]
+            cells: list[Cell] = [marked_rank(place)]
             for measure, best in zip(self.measures, bests, strict=True):
                 value = self.figures(place).get(measure.key)
                 leads = value is not None and round(value, measure.decimals) == best
@@ -112,11 +108,7 @@ def joined_table(
     columns += [column for block in blocks for column in block.columns()]
 
     notes = [block.note() for block in blocks]
-    places = [place for block in blocks for place in block.standings.values()]
-    if any(place.tied for place in places):
-        notes.append("Ranks with = are tied: the data cannot separate them from a neighbour.")
-    if any(place.entry.card.trained_on_scored_images for place in places):
-        notes.append(f"{TRAINED_MARK} Trained on images that it is scored on.")
+    notes += marks_explained([place for block in blocks for place in block.standings.values()])
     if sources:
         notes.append("Cited rows are as published, on their authors' images, and are not ranked.")
         notes += [f"[{number}] {source}." for number, source in enumerate(sources, start=1)]

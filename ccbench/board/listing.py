@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import sqlalchemy as sa
 
 from ccbench.board import scores
@@ -14,8 +13,8 @@ from ccbench.board.schema import entries
 from ccbench.board.sight import NO_ROWS, Sight
 from ccbench.board.views import EntryView, Standing
 from ccbench.color.arrays import Array
+from ccbench.scoring import ranking
 from ccbench.scoring.measures import MEASURES, Figures
-from ccbench.scoring.ranking import standings
 
 
 @dataclass(frozen=True)
@@ -73,9 +72,10 @@ class Listing:
         ids = [entry.view.id for entry in listed]
         replicates = self.replicates(measure, ids)
         values = [entry.ranked_on.get(measure) for entry in listed]
+        places = ranking.standings(MEASURES[measure], values, list(map(replicates.get, ids)))
         return [
             Standing(listed[place.index].view, place.rank, place.rank_range, place.tier, place.tied)
-            for place in standings(MEASURES[measure], values, [replicates.get(id_) for id_ in ids])
+            for place in places
         ]
 
     def _remembered(self, *what: str) -> dict[Any, Any]:
@@ -96,8 +96,5 @@ class Listing:
 
 def ranks(listed: Sequence[Listed], measure: str) -> dict[int, int]:
     """By entry id, for those with a figure. It needs no replicates, so it is quick."""
-    sign = -1 if MEASURES[measure].higher_is_better else 1
-    values = {entry.view.id: entry.ranked_on.get(measure) for entry in listed}
-    costs = {entry_id: sign * value for entry_id, value in values.items() if value is not None}
-    places = np.sort(list(costs.values())).searchsorted(list(costs.values())) + 1
-    return dict(zip(costs, places.tolist(), strict=True))
+    places = ranking.ranks(MEASURES[measure], [entry.ranked_on.get(measure) for entry in listed])
+    return {listed[index].view.id: rank for index, rank in places.items()}

@@ -16,6 +16,7 @@ from ccbench.board.records import ALL, PRIVATE, PUBLIC, WHOLE, Benchmark
 from ccbench.board.rules import FEWEST_IMAGES, now
 from ccbench.board.views import BenchmarkView, EntryView
 from ccbench.color.arrays import Array
+from ccbench.scoring.bootstrap import around
 from ccbench.scoring.measures import Figures
 from ccbench.scoring.tracks import TRACKS
 from ccbench.scoring.uncertainty import BINS
@@ -95,7 +96,7 @@ class Sight:
             submitted=row.submitted.date(),
             figures=figures,
             intervals={
-                key: None if value is None else self.interval(summary["intervals"][key])
+                key: self.interval(around(value, summary["intervals"].get(key)))
                 for key, value in figures.items()
             },
             camera_means=self.figures(summary["camera_means"]),

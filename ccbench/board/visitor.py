@@ -35,7 +35,7 @@ from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.scoring import curves, ranking
 from ccbench.scoring.errors import Errors
-from ccbench.scoring.measures import MEASURES, measure_named
+from ccbench.scoring.measures import MEASURES
 from ccbench.scoring.samples import Order
 from ccbench.scoring.tracks import TRACKS
 from ccbench.scoring.uncertainty import BINS
@@ -140,7 +140,7 @@ def compare(
         replicates = listing.replicates(key, [first_id, second_id])
         errors = None
         if sight.per_image:
-            kind = MEASURES[key].group.replace("uncertainty", "recovery")
+            kind = MEASURES[key].error
             errors = _errors(listing, first_id).kinds[kind], _errors(listing, second_id).kinds[kind]
     result = Comparison(first.view, second.view, key, None, None, None, errors)
     ours, theirs = first.ranked_on.get(key), second.ranked_on.get(key)
@@ -157,15 +157,7 @@ def compare(
 
 
 def measure_of(found: Benchmark, measure: str | None) -> str:
-    return track_measure(found.track, measure) if measure else found.measure
-
-
-def track_measure(track: str, name: str) -> str:
-    measure, known = measure_named(name), TRACKS[track].measures
-    if measure not in known:
-        keys = ", ".join(other.key for other in known)
-        raise UserError(f"The {track} track has no measure {name!r}. Choose from {keys}.")
-    return measure.key
+    return TRACKS[found.track].measure_key(measure) if measure else found.measure
 
 
 def _listing(

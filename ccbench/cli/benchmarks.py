@@ -167,12 +167,11 @@ def correct(
     ] = False,
 ) -> None:
     """Replace the truth, and score every entry again from its kept file."""
-    from ccbench.board.benchmarks import labels_of
     from ccbench.board.corrections import correct_truth
     from ccbench.data.sources import open_source
 
     with opened() as board:
-        count = correct_truth(board, name, labels_of(open_source(source)), drop_missing)
+        count = correct_truth(board, name, open_source(source).labels(), drop_missing)
     logger.info("Corrected %s. Entries scored again: %d.", name, count)
 
 

@@ -70,14 +70,16 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def labels(self) -> Truth:
+        """The truth, for work that cannot do without one."""
+        if self.truth is None:
+            raise UserError(f"{self.folder}: it has no labels. Add a gt.csv of image,r,g,b.")
+        return self.truth
+
     @cached_property
     def found(self) -> Mapping[str, Path]:
         """The image files that are there, labelled or not."""
         return self.find()
-
-    @property
-    def has_images(self) -> bool:
-        return any(id_ in self.found for id_ in self.ids)
 
     @cached_property
     def files(self) -> Mapping[str, Path]:

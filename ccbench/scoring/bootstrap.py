@@ -4,7 +4,7 @@ The resamples depend only on which rows share a group. Replicates of entries on 
 therefore paired, even if they were computed years apart.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ccbench.tables.groups import numbered
 _SEED = 20_240_229
 _MOST, _FEWEST, _WORK = 1000, 200, 20_000_000
 _BLOCK = 50_000
+_HEAP_BYTES = 16 << 20
 _STORED = np.dtype("<f4")
 TAILS = (0.025, 0.975)
 
@@ -42,6 +43,8 @@ def resamples(groups: Array) -> Iterator[Array]:
 
 def replicates(errors: Errors, groups: Array) -> dict[str, Array]:
     """Each measure by key on each resample, as float32; NaN where it is undefined."""
+    # Once it has freed a block this large, glibc keeps its heap between the many small ones below.
+    np.empty(_HEAP_BYTES, np.uint8)
     largest = np.finfo(_STORED).max / 4
     values = sample_figures(errors, resamples(groups))
     return {key: np.minimum(value, largest).astype(_STORED) for key, value in values.items()}
@@ -64,3 +67,13 @@ def interval(values: Array) -> tuple[float, float] | None:
     last = len(defined) - 1
     low, high = np.interp(np.multiply(TAILS, last), np.arange(last + 1), defined)
     return float(low), float(high)
+
+
+def around(figure: float | None, bounds: Sequence[float] | None) -> tuple[float, float] | None:
+    """An interval as it is shown: widened, where need be, to hold its own figure.
+
+    Resampling only ever spoils a nearly perfect order, so usability can lie above its percentiles.
+    """
+    if figure is None or bounds is None:
+        return None
+    return min(bounds[0], figure), max(bounds[1], figure)

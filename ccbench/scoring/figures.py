@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,7 @@ from ccbench.color.arrays import Array
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.measures import MEASURES, Figures
 from ccbench.scoring.samples import Order, Samples
-from ccbench.scoring.summaries import summaries
-from ccbench.scoring.uncertainty import Pairing, quality
+from ccbench.scoring.uncertainty import Paired
 from ccbench.tables.truth import Truth
 
 MAX_SLICES_PER_COLUMN = 50
@@ -19,19 +19,18 @@ MAX_SLICES_PER_COLUMN = 50
 def sample_figures(errors: Errors, blocks: Iterable[Array]) -> dict[str, Array]:
     """Each measure by key, for each row of counts in each block; NaN where it is undefined."""
     orders = {kind: Order.of(values) for kind, values in errors.kinds.items()}
-    pairing = None
     if errors.uncertainty is not None:
-        pairing = Pairing.of(errors.uncertainty, errors.ids, orders["recovery"])
+        sure = Order.of(errors.uncertainty, errors.ids)
+        places = orders["recovery"].positions()[sure.rows]
     parts: dict[str, list[Array]] = {}
     for counts in blocks:
-        samples = {kind: Samples.of(order, counts) for kind, order in orders.items()}
-        groups = {kind: summaries(sample) for kind, sample in samples.items()}
-        if pairing:
-            groups["uncertainty"] = quality(pairing, samples["recovery"], counts)
-        for group, values in groups.items():
-            for name, value in values.items():
-                parts.setdefault(f"{group}.{name}", []).append(value)
-    return {key: np.concatenate(parts[key]) for key in MEASURES if key in parts}
+        groups: dict[str, Any] = {kind: Samples.of(order, counts) for kind, order in orders.items()}
+        if errors.uncertainty is not None:
+            groups["uncertainty"] = Paired(Samples.of(sure, counts), groups["recovery"], places)
+        for key, measure in MEASURES.items():
+            if measure.group in groups:
+                parts.setdefault(key, []).append(measure.of(groups[measure.group]))
+    return {key: np.concatenate(values) for key, values in parts.items()}
 
 
 def figures(errors: Errors) -> dict[str, float | None]:

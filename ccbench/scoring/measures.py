@@ -1,40 +1,15 @@
 """The one table of measures. It drives the command line, the store and the page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from ccbench.color.arrays import Array
 from ccbench.errors import UserError
-
-# Raise it with any change to a figure or to the resamples: boards then score every entry again.
-SCORER_VERSION = 1
+from ccbench.scoring import summaries, uncertainty
+from ccbench.scoring.samples import Samples
 
 Figures: TypeAlias = Mapping[str, float | None]
-
-
-@dataclass(frozen=True)
-class Measure:
-    """One figure. Its key is "group.name", and JSON holds it at `[group][name]`."""
-
-    group: str
-    name: str
-    label: str
-    unit: str
-    explanation: str
-    higher_is_better: bool = False
-    decimals: int = 2
-
-    @property
-    def key(self) -> str:
-        return f"{self.group}.{self.name}"
-
-    @property
-    def title(self) -> str:
-        """A label that needs no group beside it."""
-        if self.group == "uncertainty":
-            return self.label
-        return f"{self.label} {GROUPS[self.group].lower()}"
-
 
 GROUPS = {
     "two_lights": "Two-light error",
@@ -47,43 +22,113 @@ _ERRORS = {
     "reproduction": ("°", "the angle from grey of a white surface after correction"),
     "two_lights": ("°²", "the two squared reproduction errors, summed under the better pairing"),
 }
-_SUMMARIES = {
-    "mean": ("Mean", "The mean over images of {}."),
-    "median": ("Median", "The median over images of {}."),
-    "trimean": ("Trimean", "(Q1 + 2 Q2 + Q3) / 4 of {}."),
-    "best25": ("Best 25%", "The mean, over the best quarter of the images, of {}."),
-    "worst25": ("Worst 25%", "The mean, over the worst quarter of the images, of {}."),
-    "q95": ("Q95", "The 95th percentile of {}."),
-    "q99": ("Q99", "The 99th percentile of {}."),
-}
-_COSTS = {
-    "aurc": ("AURC", "The mean error of the k surest images, averaged over every k."),
-    "ause": ("AUSE", "How far AURC is above that of a perfect ordering of the same errors."),
-    "mae": ("MAE", "The mean gap between the uncertainty, read as degrees, and the error."),
-}
-_CORRELATIONS = {
-    "pcc": ("PCC", "Pearson's correlation of uncertainty and error."),
-    "srcc": ("SRCC", "Spearman's rank correlation of uncertainty and error."),
-    "usability_m": ("Usability M", "How steadily the median error rises over uncertainty deciles."),
-    "usability_w": ("Usability W", "How steadily the error's spread rises over those deciles."),
-}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One figure. Its key is "group.name", and JSON holds it at `[group][name]`.
+
+    Attributes:
+        of: its value on each sample, from `Samples` of errors or from `uncertainty.Paired`.
+        version: the scorer's version that brought it, or last changed it.
+    """
+
+    group: str
+    of: Callable[[Any], Array]
+    label: str
+    unit: str
+    explanation: str
+    higher_is_better: bool = False
+    decimals: int = 2
+    version: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.of.__name__
+
+    @property
+    def key(self) -> str:
+        return f"{self.group}.{self.name}"
+
+    @property
+    def title(self) -> str:
+        """A label that needs no group beside it."""
+        if self.group == "uncertainty":
+            return self.label
+        return f"{self.label} {GROUPS[self.group].lower()}"
+
+    @property
+    def error(self) -> str:
+        """The kind of error that it is of. Uncertainty is judged against the recovery error."""
+        return "recovery" if self.group == "uncertainty" else self.group
+
+
+def _summary(of: Callable[[Samples], Array], label: str, text: str, **more: Any) -> list[Measure]:
+    """One measure for each kind of error."""
+    kinds = _ERRORS.items()
+    return [Measure(k, of, label, unit, text.format(what), **more) for k, (unit, what) in kinds]
+
+
+def _cost(of: Callable[[Any], Array], label: str, text: str, **more: Any) -> list[Measure]:
+    return [Measure("uncertainty", of, label, "°", text, **more)]
+
+
+def _correlation(of: Callable[[Any], Array], label: str, text: str, **more: Any) -> list[Measure]:
+    return [Measure("uncertainty", of, label, "", text, higher_is_better=True, **more)]
+
+
+# A new line says `version=` one more than any other: boards then score every entry again.
+_TABLE = (
+    _summary(summaries.mean, "Mean", "The mean over images of {}."),
+    _summary(summaries.median, "Median", "The median over images of {}."),
+    _summary(summaries.trimean, "Trimean", "(Q1 + 2 Q2 + Q3) / 4 of {}."),
+    _summary(summaries.best25, "Best 25%", "The mean, over the best quarter of the images, of {}."),
+    _summary(
+        summaries.worst25, "Worst 25%", "The mean, over the worst quarter of the images, of {}."
+    ),
+    _summary(summaries.q95, "Q95", "The 95th percentile of {}."),
+    _summary(summaries.q99, "Q99", "The 99th percentile of {}."),
+    _cost(
+        uncertainty.aurc, "AURC", "The mean error of the k surest images, averaged over every k."
+    ),
+    _cost(
+        uncertainty.ause,
+        "AUSE",
+        "How far AURC is above that of a perfect ordering of the same errors.",
+    ),
+    _cost(
+        uncertainty.mae,
+        "MAE",
+        "The mean gap between the uncertainty, read as degrees, and the error.",
+    ),
+    _correlation(uncertainty.pcc, "PCC", "Pearson's correlation of uncertainty and error."),
+    _correlation(uncertainty.srcc, "SRCC", "Spearman's rank correlation of uncertainty and error."),
+    _correlation(
+        uncertainty.usability_m,
+        "Usability M",
+        "How steadily the median error rises over uncertainty deciles.",
+    ),
+    _correlation(
+        uncertainty.usability_w,
+        "Usability W",
+        "How steadily the error's spread rises over those deciles.",
+    ),
+)
 
 MEASURES: Mapping[str, Measure] = {
     measure.key: measure
-    for measure in (
-        *(
-            Measure(group, name, label, unit, sentence.format(error))
-            for group, (unit, error) in _ERRORS.items()
-            for name, (label, sentence) in _SUMMARIES.items()
-        ),
-        *(Measure("uncertainty", name, label, "°", text) for name, (label, text) in _COSTS.items()),
-        *(
-            Measure("uncertainty", name, label, "", text, higher_is_better=True)
-            for name, (label, text) in _CORRELATIONS.items()
-        ),
-    )
+    for group in (*_ERRORS, "uncertainty")
+    for line in _TABLE
+    for measure in line
+    if measure.group == group
 }
 DEFAULT_UNCERTAINTY_MEASURE = "uncertainty.aurc"
+# Raise the 1 above every measure's version with any change to the errors or to the resamples.
+SCORER_VERSION = max(1, *(measure.version for measure in MEASURES.values()))
+
+
+def measures_of(*groups: str) -> list[Measure]:
+    return [measure for group in groups for measure in MEASURES.values() if measure.group == group]
 
 
 def measure_named(text: str) -> Measure:

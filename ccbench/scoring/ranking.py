@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ccbench.color.arrays import Array
-from ccbench.scoring.bootstrap import TAILS, interval
+from ccbench.scoring.bootstrap import TAILS, around, interval
 from ccbench.scoring.measures import Measure
+
+# Figures this close are equal: the same estimates, saved by two programs, differ by rounding.
+_SAME = 1e-6
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,18 @@ def compare(
     measure: Measure, values: tuple[float, float], replicates: tuple[Array, Array]
 ) -> Comparison:
     gaps = replicates[0] - replicates[1]
+    gaps[np.abs(gaps) <= _SAME] = 0
     ahead = gaps > 0 if measure.higher_is_better else gaps < 0
     wins = (np.count_nonzero(ahead) + np.count_nonzero(gaps == 0) / 2) / len(gaps)
-    return Comparison(values[0] - values[1], interval(gaps), float(wins))
+    difference = values[0] - values[1] if abs(values[0] - values[1]) > _SAME else 0.0
+    return Comparison(difference, around(difference, interval(gaps)), float(wins))
+
+
+def ranks(measure: Measure, values: Sequence[float | None]) -> dict[int, int]:
+    """From the index of each defined figure to its rank, best first. Equal ones keep their order."""
+    defined = [index for index, value in enumerate(values) if value is not None]
+    places = _places(_costs(measure, [values[index] for index in defined])[None])[0]
+    return {index: rank for rank, index in sorted(zip(places.tolist(), defined, strict=True))}
 
 
 def standings(
@@ -60,43 +72,46 @@ def standings(
     Going down the ranking, an entry joins the tier above unless the resamples separate it from that
     tier's leader. So a long chain of near neighbours does not become one tie.
     """
-    sign = -1 if measure.higher_is_better else 1
-    costs = {index: sign * value for index, value in enumerate(values) if value is not None}
-    order = sorted(costs, key=costs.__getitem__)
-    unranked = [Standing(index) for index in range(len(values)) if index not in costs]
-    if not order:
+    ranked = ranks(measure, values)
+    unranked = [Standing(index) for index in range(len(values)) if index not in ranked]
+    if not ranked:
         return unranked
-    ordered = np.array([costs[index] for index in order])
-    ranks = (ordered.searchsorted(ordered) + 1).tolist()
-    resampled = sign * np.array([replicates[index] for index in order])
-    tiers = _tiers(ranks, resampled)
+    resampled = _costs(measure, [replicates[index] for index in ranked])
+    tiers = _tiers(list(ranked.values()), resampled)
     sizes = Counter(tiers)
     return [
         Standing(index, rank, (min(best, rank), max(worst, rank)), tier, sizes[tier] > 1)
-        for index, rank, (best, worst), tier in zip(
-            order, ranks, _rank_ranges(resampled), tiers, strict=True
+        for (index, rank), (best, worst), tier in zip(
+            ranked.items(), _rank_ranges(resampled), tiers, strict=True
         )
     ] + unranked
 
 
-def _tiers(ranks: list[int], costs: Array) -> list[int]:
+def _costs(measure: Measure, values: Sequence[object]) -> Array:
+    return -np.array(values) if measure.higher_is_better else np.array(values)
+
+
+def _tiers(places: list[int], costs: Array) -> list[int]:
     tiers, leader = [], 0
-    for row, rank in enumerate(ranks):
-        behind = np.count_nonzero(costs[row] > costs[leader]) / costs.shape[1]
-        if behind > TAILS[1] and rank != ranks[row - 1]:
+    for row, rank in enumerate(places):
+        behind = np.count_nonzero(costs[row] - costs[leader] > _SAME) / costs.shape[1]
+        if behind > TAILS[1] and rank != places[row - 1]:
             leader = row
-        tiers.append(ranks[leader])
+        tiers.append(places[leader])
     return tiers
 
 
+def _places(costs: Array) -> Array:
+    """The ranks within each row. Equal costs share the better one, and NaN comes last."""
+    order = costs.argsort(axis=1)
+    places = np.tile(np.arange(1, costs.shape[1] + 1, dtype=np.int32), (len(costs), 1))
+    places[:, 1:][np.diff(np.take_along_axis(costs, order, axis=1)) <= _SAME] = 0
+    np.put_along_axis(places, order, np.maximum.accumulate(places, axis=1), axis=1)
+    return places
+
+
 def _rank_ranges(costs: Array) -> list[list[int]]:
-    """Of entries x resamples. Equal costs share the better rank, and NaN comes last."""
-    by_resample = np.ascontiguousarray(costs.T)
-    order = by_resample.argsort(axis=1)
-    ordered = np.take_along_axis(by_resample, order, axis=1)
-    places = np.tile(np.arange(1, len(costs) + 1, dtype=np.int32), (len(ordered), 1))
-    places[:, 1:][ordered[:, 1:] == ordered[:, :-1]] = 0
-    ranks = np.empty_like(places)
-    np.put_along_axis(ranks, order, np.maximum.accumulate(places, axis=1), axis=1)
-    cut = int(TAILS[0] * (len(ranks) - 1))
-    return list(np.sort(np.ascontiguousarray(ranks.T), axis=1)[:, [cut, -1 - cut]].tolist())
+    """Of entries x resamples."""
+    by_entry = np.ascontiguousarray(_places(np.ascontiguousarray(costs.T)).T)
+    cut = int(TAILS[0] * (costs.shape[1] - 1))
+    return list(np.sort(by_entry, axis=1)[:, [cut, -1 - cut]].tolist())

@@ -6,6 +6,7 @@ once, and no sample is sorted again.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -62,20 +63,43 @@ class Samples:
     def sizes(self) -> Array:
         return self.totals[:, -1]
 
+    @cached_property
+    def _end_to_end(self) -> tuple[Array, Array]:
+        """Where each sample starts, and the totals running on through all: one search serves."""
+        starts = (np.cumsum(self.sizes) - self.sizes)[:, None]
+        return starts, (self.totals + starts).ravel()
+
     def nth(self, places: Array) -> Array:
         """Each sample's values at its row of B x K `places`, counted from 0."""
-        found = [
-            totals.searchsorted(wanted, side="right")
-            for totals, wanted in zip(self.totals, places, strict=True)
-        ]
-        return self.order.values[np.array(found)]
+        starts, totals = self._end_to_end
+        found = totals.searchsorted(starts + places, side="right")
+        return self.order.values[found % len(self.order.values)]
 
-    def sum(self, values: Array) -> Array:
-        """Each sample's sum of N, or B x N, values in this order."""
-        return np.asarray(np.einsum("bn,bn->b", self.counts, np.atleast_2d(values)))
+    def quantiles(self, *shares: float) -> Array:
+        """K x B, by NumPy's default method."""
+        below, above, weight = quantile_places(self.sizes, shares)
+        low, high = self.nth(below), self.nth(above)
+        return np.asarray(low + weight * (high - low)).T
+
+    @cached_property
+    def quarter_means(self) -> tuple[Array, Array]:
+        """Of the lowest and of the highest quarter: its bound, plus the mean excess over that."""
+        sizes, values = self.sizes, self.order.values
+        lowest, first_highest = np.maximum(1, sizes // 4), 3 * sizes // 4
+        top, bottom = self.nth(np.column_stack([lowest - 1, first_highest])).T
+        head, tail = values.searchsorted(top.max()), values.searchsorted(bottom.min())
+        under = np.vecdot(np.maximum(top[:, None] - values[:head], 0), self.counts[:, :head])
+        over = np.vecdot(np.maximum(values[tail:] - bottom[:, None], 0), self.counts[:, tail:])
+        return np.maximum(top - under / lowest, values[0]), bottom + over / (sizes - first_highest)
+
+    @cached_property
+    def varies(self) -> Array:
+        lowest, highest = self.nth((self.sizes[:, None] - 1) * np.array([0, 1])).T
+        return np.asarray(lowest < highest)
 
     def mean(self, values: Array) -> Array:
-        return np.asarray(self.sum(values) / self.sizes)
+        """Each sample's mean of N, or B x N, values in this order."""
+        return np.asarray(np.einsum("bn,bn->b", self.counts, np.atleast_2d(values)) / self.sizes)
 
 
 def quantile_places(sizes: Array, shares: tuple[float, ...]) -> tuple[Array, Array, Array]:

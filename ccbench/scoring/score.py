@@ -4,8 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from ccbench.errors import UserError
-from ccbench.scoring.bootstrap import interval, replicates
+from ccbench.scoring.bootstrap import around, interval, replicates
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.figures import figures, geometric_means, slices_of
 from ccbench.scoring.measures import SCORER_VERSION, nested
@@ -49,10 +48,7 @@ def load_truth(source: "Truth | Source") -> Truth:
 
     from ccbench.data.dataset import open_dataset  # Image codecs are slow to import.
 
-    truth = open_dataset(file.content).truth
-    if truth is None:
-        raise UserError(f"{file.name}: the folder has no labels. Add a gt.csv of image,r,g,b.")
-    return truth
+    return open_dataset(file.content).labels()
 
 
 def report(truth: Truth, errors: Errors, *, intervals: bool = False) -> dict[str, Any]:
@@ -63,7 +59,7 @@ def report(truth: Truth, errors: Errors, *, intervals: bool = False) -> dict[str
         if len(errors) > _SLOW_TO_RESAMPLE:
             logger.info("Resampling this many images takes a while; --no-intervals skips it.")
         resampled = replicates(errors, groups_of(truth))
-        bounds = {key: None if values[key] is None else interval(resampled[key]) for key in values}
+        bounds = {key: around(values[key], interval(resampled[key])) for key in values}
         result["intervals"] = nested({key: pair and list(pair) for key, pair in bounds.items()})
 
     slices = slices_of(truth)

@@ -1,34 +1,36 @@
-"""The summaries of a set of errors."""
+"""The summaries of a set of errors. Each gives one value for each sample."""
 
 import numpy as np
 
 from ccbench.color.arrays import Array
-from ccbench.scoring.samples import Samples, quantile_places
-
-_QUANTILES = (0.25, 0.5, 0.75, 0.95, 0.99)
+from ccbench.scoring.samples import Samples
 
 
-def summaries(errors: Samples) -> dict[str, Array]:
-    """Each summary, for each sample."""
-    sizes, values = errors.sizes, errors.order.values
-    best, first_worst = np.maximum(1, sizes // 4), 3 * sizes // 4
-    below, above, weight = quantile_places(sizes, _QUANTILES)
-    found = errors.nth(np.column_stack([below, above, best - 1, first_worst]))
-    low, high, (top, bottom) = found[:, :5], found[:, 5:10], found[:, 10:].T
-    q1, median, q3, q95, q99 = (low + weight * (high - low)).T
+def mean(errors: Samples) -> Array:
+    """Rounding must not carry it past the mean of either quarter."""
+    return np.asarray(np.clip(errors.mean(errors.order.values), *errors.quarter_means))
 
-    # A tail's mean is its bound plus the mean excess over it; the other images add nothing.
-    head, tail = values.searchsorted(top.max()), values.searchsorted(bottom.min())
-    under = np.maximum(top[:, None] - values[:head], 0) * errors.counts[:, :head]
-    over = np.maximum(values[tail:] - bottom[:, None], 0) * errors.counts[:, tail:]
-    best25 = np.maximum(top - under.sum(axis=1) / best, values[0])
-    worst25 = bottom + over.sum(axis=1) / (sizes - first_worst)
-    return {
-        "mean": np.clip(errors.mean(values), best25, worst25),
-        "median": median,
-        "trimean": (q1 + 2 * median + q3) / 4,
-        "best25": best25,
-        "worst25": worst25,
-        "q95": q95,
-        "q99": q99,
-    }
+
+def median(errors: Samples) -> Array:
+    return np.asarray(errors.quantiles(0.5)[0])
+
+
+def trimean(errors: Samples) -> Array:
+    q1, q2, q3 = errors.quantiles(0.25, 0.5, 0.75)
+    return np.asarray((q1 + 2 * q2 + q3) / 4)
+
+
+def best25(errors: Samples) -> Array:
+    return errors.quarter_means[0]
+
+
+def worst25(errors: Samples) -> Array:
+    return errors.quarter_means[1]
+
+
+def q95(errors: Samples) -> Array:
+    return np.asarray(errors.quantiles(0.95)[0])
+
+
+def q99(errors: Samples) -> Array:
+    return np.asarray(errors.quantiles(0.99)[0])

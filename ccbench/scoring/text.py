@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ccbench.scoring.measures import GROUPS, MEASURES, Measure
+from ccbench.scoring.measures import GROUPS, MEASURES, measures_of
 from ccbench.scoring.tracks import TRACKS
 from ccbench.tables.export import DASH, Cell, Column, write_table
 from ccbench.tables.wording import counted
@@ -18,12 +18,8 @@ def report_text(report: Mapping[str, Any]) -> str:
     return "\n".join(parts)
 
 
-def _measures(group: str) -> list[Measure]:
-    return [measure for measure in MEASURES.values() if measure.group == group]
-
-
 def _group_table(report: Mapping[str, Any], group: str) -> str:
-    measures = _measures(group)
+    measures = measures_of(group)
     decimals = max(measure.decimals for measure in measures)
     columns = [Column(GROUPS[group]), Column("Value", decimals)]
     rows: list[list[Cell]] = [[measure.label, report[group][measure.name]] for measure in measures]
@@ -40,7 +36,7 @@ def _group_table(report: Mapping[str, Any], group: str) -> str:
 
 
 def _slice_table(column: str, slices: Mapping[str, Any], group: str) -> str:
-    measures = _measures(group)
+    measures = measures_of(group)
     columns = [Column(f"{GROUPS[group]} by {column}"), Column("Images")]
     columns += [Column(measure.label, measure.decimals) for measure in measures]
     rows = [

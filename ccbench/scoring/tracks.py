@@ -7,8 +7,9 @@ import numpy as np
 
 from ccbench.color.angles import angle, reproduction_angle
 from ccbench.color.arrays import Array
+from ccbench.errors import UserError
 from ccbench.scoring.errors import Errors
-from ccbench.scoring.measures import MEASURES, Measure
+from ccbench.scoring.measures import Measure, measure_named, measures_of
 from ccbench.scoring.pixel_wise import pixel_wise_errors
 from ccbench.tables.predictions import Predictions, read_predictions
 from ccbench.tables.source import Source
@@ -27,7 +28,15 @@ class Track:
 
     @property
     def measures(self) -> list[Measure]:
-        return [m for group in self.groups for m in MEASURES.values() if m.group == group]
+        return measures_of(*self.groups)
+
+    def measure_key(self, name: str) -> str:
+        """Of a measure as a user names it."""
+        measure = measure_named(name)
+        if measure.group not in self.groups:
+            keys = ", ".join(other.key for other in self.measures)
+            raise UserError(f"The {self.name} track has no measure {name!r}. Choose from {keys}.")
+        return measure.key
 
 
 def light_errors(lights: Array, predictions: Predictions) -> Errors:

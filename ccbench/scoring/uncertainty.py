@@ -1,6 +1,7 @@
 """How well uncertainty foretells the recovery error. An undefined measure is NaN."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,49 +13,74 @@ FEWEST_TO_BIN = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
-    """The images by rising uncertainty, and the `places` of their errors among all errors."""
+class Paired:
+    """The same samples by rising uncertainty and by rising error.
 
-    order: Order
+    `places` says where each image of `sure` stands in `errors`.
+    """
+
+    sure: Samples
+    errors: Samples
     places: Array
 
-    @classmethod
-    def of(cls, uncertainty: Array, ids: Array, errors: Order) -> "Pairing":
-        order = Order.of(uncertainty, ids)
-        return cls(order, errors.positions()[order.rows])
+    @cached_property
+    def e(self) -> Array:
+        """The errors, by rising uncertainty."""
+        return self.errors.order.values[self.places]
+
+    @property
+    def u(self) -> Array:
+        """The uncertainties, rising. Any finite number may be among them."""
+        return self.sure.order.values
+
+    @cached_property
+    def area(self) -> Array:
+        return _area(self.sure, self.e)
+
+    @cached_property
+    def bins(self) -> tuple[Array, Array]:
+        return _bin_figures(self.sure, self.places, self.errors.order.values)
 
 
-def quality(pairing: Pairing, errors: Samples, counts: Array) -> dict[str, Array]:
-    """Each measure, for each sample."""
-    sure = Samples.of(pairing.order, counts)
-    e, u = errors.order.values[pairing.places], pairing.order.values
-    # Any finite uncertainty is allowed, so it is scaled before anything is summed or squared.
-    scale = float(np.abs(u).max()) or 1.0
-    gap_scale = max(scale, 1.0)
-    u_varies = _varies(sure)
-    both_vary = u_varies & _varies(errors)
-    aurc = _aurc(sure, e)
-    medians, widths = _bin_figures(sure, pairing.places, errors.order.values)
-    binned = u_varies & (sure.sizes >= FEWEST_TO_BIN)
-    ranks = _ranks(errors).take(pairing.places, axis=1)
-    return {
-        "aurc": aurc,
-        "ause": np.maximum(aurc - _aurc(errors, errors.order.values), 0),
-        "mae": sure.mean(np.abs(u - e) / gap_scale) * gap_scale,
-        "pcc": np.where(both_vary, _pearson(sure, u / scale, e), np.nan),
-        "srcc": np.where(both_vary, _correlation(sure.counts, _ranks(sure), ranks), np.nan),
-        "usability_m": np.where(binned, _trend(medians), np.nan),
-        "usability_w": np.where(binned, _trend(widths), np.nan),
-    }
+def aurc(pairs: Paired) -> Array:
+    return pairs.area
 
 
-def _varies(samples: Samples) -> Array:
-    lowest, highest = samples.nth((samples.sizes[:, None] - 1) * np.array([0, 1])).T
-    return np.asarray(lowest < highest)
+def ause(pairs: Paired) -> Array:
+    return np.asarray(np.maximum(pairs.area - _area(pairs.errors, pairs.errors.order.values), 0))
 
 
-def _pearson(samples: Samples, x: Array, y: Array) -> Array:
-    return _correlation(samples.counts, x - samples.mean(x)[:, None], y - samples.mean(y)[:, None])
+def mae(pairs: Paired) -> Array:
+    scale = max(_largest(pairs.u), 1.0)
+    return pairs.sure.mean(np.abs(pairs.u - pairs.e) / scale) * scale
+
+
+def pcc(pairs: Paired) -> Array:
+    scaled = pairs.u / (_largest(pairs.u) or 1.0)
+    u, e = (values - pairs.sure.mean(values)[:, None] for values in (scaled, pairs.e))
+    return _if_both_vary(pairs, u, e)
+
+
+def srcc(pairs: Paired) -> Array:
+    return _if_both_vary(pairs, _ranks(pairs.sure), _ranks(pairs.errors).take(pairs.places, axis=1))
+
+
+def usability_m(pairs: Paired) -> Array:
+    return _trend(pairs.sure, pairs.bins[0])
+
+
+def usability_w(pairs: Paired) -> Array:
+    return _trend(pairs.sure, pairs.bins[1])
+
+
+def _largest(rising: Array) -> float:
+    """In magnitude. Values are divided by it before they are summed or squared."""
+    return float(max(-rising[0], rising[-1]))
+
+
+def _if_both_vary(pairs: Paired, u: Array, e: Array) -> Array:
+    defined = pairs.sure.varies & pairs.errors.varies
+    return np.where(defined, _correlation(pairs.sure.counts, u, e), np.nan)
 
 
 def _correlation(counts: Array, x: Array, y: Array) -> Array:
@@ -83,7 +109,7 @@ def _ranks(samples: Samples) -> Array:
     return _spread_over_runs(samples.order, totals - (counts + samples.sizes[:, None]) / 2)
 
 
-def _aurc(samples: Samples, errors: Array) -> Array:
+def _area(samples: Samples, errors: Array) -> Array:
     """The i-th of n errors enters the means of the first i..n, so it weighs H(n) - H(i - 1).
 
     Equal values share their mean error, which is the same as sharing their mean weight.
@@ -115,7 +141,8 @@ def _bin_figures(samples: Samples, places: Array, errors: Array) -> tuple[Array,
     return median, q95 - q5
 
 
-def _trend(figures: Array) -> Array:
-    """Spearman's correlation of each row with its order."""
+def _trend(sure: Samples, figures: Array) -> Array:
+    """Spearman's correlation of each row of the bins' figures with its order."""
     ranks = np.sign(figures[:, :, None] - figures[:, None, :]).sum(axis=2)
-    return _correlation(np.ones(BINS), ranks, np.arange(BINS) - (BINS - 1) / 2)
+    trend = _correlation(np.ones(BINS), ranks, np.arange(BINS) - (BINS - 1) / 2)
+    return np.where(sure.varies & (sure.sizes >= FEWEST_TO_BIN), trend, np.nan)

@@ -63,6 +63,18 @@ def test_equal_entries_share_a_rank():
     ]
 
 
+@pytest.mark.parametrize("rounding", [1e-15, 3e-7])
+def test_rounding_alone_parts_no_entries(rounding):
+    found = ranked(E + rounding, E, E + 1e-4)
+    assert [(s.index, s.rank, s.rank_range, s.tied) for s in found] == [
+        (0, 1, (1, 1), True),
+        (1, 1, (1, 1), True),
+        (2, 3, (3, 3), False),
+    ]
+    gap = compare(MEAN, (2 + rounding, 2), (resampled(E + rounding), resampled(E)))
+    assert (gap.difference, gap.separated, gap.wins) == (0, False, 0.5)
+
+
 def test_undefined_figures_come_last_and_higher_can_be_better():
     low, high = np.full(100, 0.2), np.full(100, 0.7)
     found = standings(PCC, [None, 0.2, 0.7], [None, low, high])

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import ccbench
+from ccbench.board.benchmarks import SUBMISSIONS
 
 CHALLENGE = {
     "worst_mean_repr_ang_error": ("reproduction", "worst25"),
@@ -53,3 +54,11 @@ def test_two_lights_are_paired_the_better_way():
     swapped = truth.set_axis(["image", "r2", "g2", "b2", "r1", "g1", "b1"], axis=1)
     found = ccbench.score(truth, swapped)
     assert (found["two_lights"]["mean"], found["recovery"]["mean"]) == (0, 0)
+
+
+def test_each_figure_lies_within_its_interval(real_data):
+    """This entry's usability is 1, which no 97.5th percentile of its resamples reaches."""
+    entry = SUBMISSIONS / "gehler-shi/corrected-moments+dual-shot.csv"
+    found = ccbench.score(real_data / "gehler-shi", entry, intervals=True)
+    for group, intervals in found["intervals"].items():
+        assert all(low <= found[group][name] <= high for name, (low, high) in intervals.items())
