@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self
 
 from ccbench.color.arrays import Array
 from ccbench.imaging.image import Image
@@ -63,7 +63,6 @@ class State:
     arrays: Mapping[str, Array]
 
 
-@runtime_checkable
 class Storable(Protocol):
     """Something learnt that can be written to a model file and read back."""
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
@@ -37,11 +37,6 @@ class Featured(ABC):
     @classmethod
     def features(cls, images: Sequence[Image]) -> Array:
         return np.array([cls.describe(image.reduced(SIDE)) for image in images])
-
-    @classmethod
-    def fit(cls, images: Sequence[Image], lights: Array) -> Self:
-        side = min(SIDE, max(max(image.mask.shape) for image in images))
-        return replace(cls.fit_features(cls.features(images), lights), side=side)
 
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
         if not images:

@@ -1,5 +1,6 @@
 """What the networks share: how they are shown an image, how they are run, and how they are kept."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
@@ -12,6 +13,7 @@ from ccbench.color.arrays import Array
 from ccbench.estimators.base import Estimate, State
 from ccbench.estimators.camera import positive
 from ccbench.estimators.states import bounded, shaped
+from ccbench.estimators.tensors import chunks, planes_of, times, weights_of, with_weights
 from ccbench.imaging.image import Image
 
 SMALLEST_SIZE, LARGEST_SIZE = 48, 1024
@@ -29,8 +31,7 @@ class Framing:
 
     def planes(self, images: Sequence[Image]) -> Tensor:
         """N x 3 x size x size, each image scaled to a maximum of 1."""
-        pixels = np.stack([image.resized(self.size, self.size).pixels for image in images])
-        planes = torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous()
+        planes = planes_of(image.resized(self.size, self.size).pixels for image in images)
         planes /= torch.tensor(self.white / self.white.min(), dtype=planes.dtype)[:, None, None]
         return at_most_one(planes)
 
@@ -58,8 +59,8 @@ def exposed(planes: Tensor) -> Tensor:
 
 def recolored(planes: Tensor, matrix: Tensor) -> Tensor:
     """Planes times a colour matrix, with channels last in memory, where convolution is fastest."""
-    mixed = (matrix @ planes.flatten(2)).view(planes.shape)
-    return mixed.contiguous(memory_format=torch.channels_last)
+    with torch.autocast(planes.device.type, enabled=False):  # A rounded matrix would be a cast.
+        return times(planes, matrix).contiguous(memory_format=torch.channels_last)
 
 
 class Output(NamedTuple):
@@ -105,35 +106,41 @@ class NetworkEstimator:
         outputs = (self.network(planes) for planes in self._batches(images))
         return [estimate for output in outputs for estimate in self._estimates(output)]
 
-    def flops(self, height: int, width: int) -> int:
-        """The operations of one pass over an image of this size; a multiply-add counts as two."""
-        from torch.utils.flop_counter import FlopCounterMode
+    @torch.inference_mode()
+    def flops(self) -> int:
+        """Of one pass: the colour matrix and the convolutions, with a multiply-add as two.
 
-        with FlopCounterMode(display=False) as counter, torch.no_grad():
-            self.network(torch.ones(1, 3, height, width, device=self._device))
-        return counter.get_total_flops()
+        PyTorch's own counter gives the same, and takes a second to start.
+        """
+        size, network = self.framing.size, copy.deepcopy(self.network)
+        products = [9 * size**2]
+
+        def count(layer: nn.Conv2d, _: object, output: Tensor) -> None:
+            products.append(output.numel() * layer.weight[0].numel())
+
+        for layer in network.modules():
+            if isinstance(layer, nn.Conv2d):
+                layer.register_forward_hook(count)
+        network(torch.ones(1, 3, size, size, device=self._device))
+        return 2 * sum(products)
 
     def state(self) -> State:
-        weights = {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}
-        settings = {"size": self.framing.size, "scored": self.scored}
-        return State(settings, {"white": self.framing.white.astype(np.float64), **weights})
+        arrays = {"white": self.framing.white.astype(np.float64), **weights_of(self.network)}
+        return State({"size": self.framing.size, "scored": self.scored}, arrays)
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         network = cls.architecture(int(bounded(state, "size", SMALLEST_SIZE, LARGEST_SIZE)))
-        network.load_state_dict(
-            {key: torch.tensor(state.arrays[key]) for key in network.state_dict()}
-        )
-        return cls(network, shaped(state, "white", 3), bool(state.settings["scored"]))
+        white, scored = shaped(state, "white", 3), bool(state.settings["scored"])
+        return cls(with_weights(network, state), white, scored)
 
     @property
     def _device(self) -> torch.device:
         return next(self.network.parameters()).device
 
     def _batches(self, images: Sequence[Image]) -> Iterator[Tensor]:
-        count = max(1, PIXELS_PER_PASS[self._device.type] // self.framing.size**2)
-        for start in range(0, len(images), count):
-            yield self.framing.planes(images[start : start + count]).to(self._device)
+        for some in chunks(images, PIXELS_PER_PASS[self._device.type] // self.framing.size**2):
+            yield self.framing.planes(some).to(self._device)
 
     def _estimates(self, output: Output) -> list[Estimate]:
         lights, scores, maps = (part.cpu().numpy() for part in output)

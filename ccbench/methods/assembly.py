@@ -1,6 +1,5 @@
 """From a model's stored states to estimators that run."""
 
-from functools import partial
 from typing import Any
 
 from ccbench.errors import UserError
@@ -96,7 +95,5 @@ def _cascade(model: Model, device: str) -> Variant:
 
 def _stage(model: Model, device: str) -> Stage:
     network = _placed(_estimator(model), model, device)
-    size = network.framing.size
-    return Stage(
-        _with_kind(network, model, "single-shot", device), partial(network.flops, size, size)
-    )
+    with device_memory():
+        return Stage(_with_kind(network, model, "single-shot", device), network.flops())

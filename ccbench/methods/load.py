@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ccbench.data.hub import fetch_model, is_hub
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimator, State
 from ccbench.imaging.image import Domain, Image
@@ -16,8 +15,9 @@ from ccbench.methods.assembly import assemble
 from ccbench.methods.device import check_device
 from ccbench.methods.method import Method, Variant
 from ccbench.methods.model_file import Model, read_model, refusing_damage
-from ccbench.methods.own import from_file, own_estimator
-from ccbench.methods.registry import ESTIMATORS, KINDS, check_pair, find, is_installed, shipped_file
+from ccbench.methods.naming import code_named, is_code, is_model_file, model_path, split_name
+from ccbench.methods.own import own_estimator
+from ccbench.methods.registry import ESTIMATORS, check_pair, find, is_installed, shipped_file
 
 MethodSource: TypeAlias = str | os.PathLike[str] | Callable[..., Any] | Estimator
 
@@ -41,25 +41,11 @@ def load_method(
         return _own(source, str(name).strip("<>"), uncertainty)
     text, kind = split_name(os.fspath(source))
     kind = uncertainty or kind
-    if text in ESTIMATORS:
-        return _built_in(text, kind, device)
-    if is_hub(text):
-        return _from_model_file(fetch_model(text), kind, device)
-    file, _, name = (text + ":" if text.endswith(".py") else text).rpartition(":")
-    if file.endswith(".py"):
-        return _own(from_file(Path(file).expanduser(), name), name, kind)
-    path = Path(text).expanduser()
-    if not (path.is_file() or path.suffix or len(path.parts) > 1):
-        find(text)
-    return _from_model_file(path, kind, device)
-
-
-def split_name(text: str) -> tuple[str, str | None]:
-    """`ESTIMATOR+KIND` as its two parts. A plus sign within a path stays in the path."""
-    estimator, plus, kind = text.rpartition("+")
-    if plus and (kind in KINDS or estimator in ESTIMATORS) and not os.path.lexists(text):
-        return estimator, kind
-    return text, None
+    if is_code(text):
+        return _own(*code_named(text), kind)
+    if is_model_file(text):
+        return _from_model_file(model_path(text), kind, device)
+    return _built_in(text, kind, device)
 
 
 def method_of(

@@ -1,52 +1,58 @@
 """The names of the estimators and of the uncertainty kinds. Listing them imports none of them."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from ccbench.errors import UserError
+from ccbench.methods.entries import ANY, Entry, Recipe
 
 WEIGHTS = Path(__file__).parent / "weights"
 
-ANY = ("aleatoric", "epistemic")
-REGRESSED = (*ANY, "dual-shot")
-RAW = ("raw",)
 BOTH = ("raw", "photo")
 
-
-@dataclass(frozen=True)
-class Entry:
-    """One estimator.
-
-    Attributes:
-        target: `module:name` under `ccbench`, of a `Storable` class if it is learnt, else of the
-            estimator itself; for a cascade, of its `Rule`.
-        kinds: the kinds of uncertainty that it can be paired with.
-        domains: what its shipped form was made for.
-        network: whether it runs on PyTorch, and has `to(device)`.
-        own_uncertainty: whether it states a calibrated uncertainty with no kind named.
-        stages: for a cascade, the estimators that it runs, in order.
-    """
-
-    target: str
-    summary: str
-    kinds: tuple[str, ...] = ANY
-    domains: tuple[str, ...] = RAW
-    learnt: bool = True
-    network: bool = False
-    pixelwise: bool = False
-    own_uncertainty: bool = False
-    stages: tuple[str, ...] = ()
+_DUAL, _SINGLE = (*ANY, "dual-shot"), (*ANY, "single-shot")
+_LOOP = ("epochs", "steps", "batch_size", "learning_rate")
+_LOSS = ("l1_weight", "correlation_weight")
+_NETWORK = (*_LOOP, "size", "start")
+_DENSITY = Recipe(
+    "density.recipe:fit_density", (*_LOOP, "start", "domain"), converts=False, photos=True
+)
 
 
 def _classical(name: str, summary: str) -> Entry:
-    return Entry(f"estimators.gray_edge:{name}", summary, domains=BOTH, learnt=False)
+    return Entry(f"estimators.gray_edge:{name}", summary, domains=BOTH)
+
+
+def _on_features(target: str, summary: str) -> Entry:
+    """For a subclass of `Featured`."""
+    recipe = Recipe("on_features:fit_on_features", cross_fit=True)
+    return Entry(f"estimators.{target}", summary, _DUAL, recipe)
+
+
+def _network(target: str, summary: str, kinds: tuple[str, ...] = _DUAL, *options: str) -> Entry:
+    """For a subclass of `NetworkEstimator`."""
+    recipe = Recipe("networks:fit_network", (*_NETWORK, *_LOSS, *options))
+    return Entry(f"estimators.{target}", summary, kinds, recipe, network=True)
+
+
+def _fc4(summary: str, kinds: tuple[str, ...]) -> Entry:
+    return _network("fc4:FC4", summary, ("mc-dropout", *kinds), "imagenet")
 
 
 def _u_net(summary: str) -> Entry:
-    return Entry("estimators.pixel_wise.pwcc:Pwcc", summary, (), network=True, pixelwise=True)
+    options = (*_NETWORK, "width", "depth", "tv_weight", "label_noise", "filtered")
+    recipe = Recipe("mixed.pwcc:fit_pwcc", options, converts=False)
+    return Entry(
+        "estimators.pixel_wise.pwcc:Pwcc", summary, (), recipe, network=True, pixelwise=True
+    )
+
+
+def _density(target: str, summary: str, recipe: Recipe, pixelwise: bool = False) -> Entry:
+    entry = Entry(f"estimators.{target}", summary, (), recipe, BOTH, network=True)
+    return replace(entry, own_uncertainty=True, pixelwise=pixelwise)
 
 
 def _cascade(rule: str, first: str, second: str, when: str) -> Entry:
@@ -55,13 +61,10 @@ def _cascade(rule: str, first: str, second: str, when: str) -> Entry:
 
 
 ESTIMATORS: dict[str, Entry] = {
-    "chroma-density": Entry(
-        "estimators.chroma_density.estimator:ChromaDensity",
+    "chroma-density": _density(
+        "chroma_density.estimator:ChromaDensity",
         "A density over the light, for any camera and for photos",
-        kinds=(),
-        domains=BOTH,
-        network=True,
-        own_uncertainty=True,
+        _DENSITY,
     ),
     "gray-world": _classical("GRAY_WORLD", "The mean colour"),
     "white-point": _classical("WHITE_POINT", "Each channel's maximum"),
@@ -69,55 +72,43 @@ ESTIMATORS: dict[str, Entry] = {
     "general-gray-world": _classical("GENERAL_GRAY_WORLD", "The 9-norm of the blurred image"),
     "gray-edge-1": _classical("GRAY_EDGE_1", "The mean first derivative"),
     "gray-edge-2": _classical("GRAY_EDGE_2", "The mean second derivative"),
-    "cheng": Entry("estimators.cheng:Cheng", "Regression trees on four colours", REGRESSED),
-    "corrected-moments": Entry(
-        "estimators.corrected_moments:CorrectedMoments", "A map of nine edge moments", REGRESSED
+    "cheng": _on_features("cheng:Cheng", "Regression trees on four colours"),
+    "corrected-moments": _on_features(
+        "corrected_moments:CorrectedMoments", "A map of nine edge moments"
     ),
     "corrected-moments-ss": Entry(
         "estimators.corrected_moments_ss:CorrectedMomentsSS",
         "corrected-moments, trained to state its error too",
-        (*ANY, "single-shot"),
+        _SINGLE,
+        Recipe("moments_ss:fit_moments_ss", (*_LOOP, *_LOSS), cross_fit=True),
     ),
-    "lms-committee": Entry(
-        "estimators.committee:Committee", "A map of the six gray-edge estimates", REGRESSED
+    "lms-committee": _on_features("committee:Committee", "A map of the six gray-edge estimates"),
+    "conv-mean": _network("conv_mean:ConvMean", "A network of 1,137 weights"),
+    "conv-mean-ss": _network(
+        "conv_mean:ConvMean", "conv-mean, trained to state its error too", _SINGLE
     ),
-    "conv-mean": Entry(
-        "estimators.conv_mean:ConvMean", "A network of 1,137 weights", REGRESSED, network=True
-    ),
-    "conv-mean-ss": Entry(
-        "estimators.conv_mean:ConvMean",
-        "conv-mean, trained to state its error too",
-        (*ANY, "single-shot"),
-        network=True,
-    ),
-    "fc4": Entry(
-        "estimators.fc4:FC4",
-        "SqueezeNet with confidence-weighted pooling",
-        ("mc-dropout", *REGRESSED),
-        network=True,
-    ),
-    "fc4-ss": Entry(
-        "estimators.fc4:FC4",
-        "fc4, trained to state its error too",
-        ("mc-dropout", *ANY, "single-shot"),
-        network=True,
-    ),
+    "fc4": _fc4("SqueezeNet with confidence-weighted pooling", _DUAL),
+    "fc4-ss": _fc4("fc4, trained to state its error too", _SINGLE),
     "cascade-budget": _cascade("BUDGET", "conv-mean-ss", "fc4-ss", "where it is unsure"),
     "cascade-accuracy": _cascade("ACCURACY", "fc4-ss", "conv-mean-ss", "where that is surer"),
     "quasi-unsupervised": Entry(
         "estimators.quasi_unsupervised:QuasiUnsupervised",
         "The mean of the pixels that a colour-blind network takes for grey",
+        recipe=Recipe(
+            "quasi_unsupervised:fit_quasi_unsupervised",
+            _NETWORK,
+            converts=False,
+            photos=True,
+            unsupervised=True,
+        ),
         domains=BOTH,
         network=True,
     ),
-    "local-density": Entry(
-        "estimators.local_density.estimator:LocalDensity",
+    "local-density": _density(
+        "local_density.estimator:LocalDensity",
         "A light and an uncertainty for each pixel, for any camera and for photos",
-        kinds=(),
-        domains=BOTH,
-        network=True,
+        replace(_DENSITY, target="mixed.local:fit_local_density", builds_on="chroma-density"),
         pixelwise=True,
-        own_uncertainty=True,
     ),
     "lsmi-unet": _u_net("A U-Net from log-chroma to a light for each pixel"),
     "pwcc-v1": _u_net("lsmi-unet with a total-variation loss and a bilateral filter"),

@@ -11,7 +11,7 @@ import numpy as np
 
 from ccbench.board.card import Card
 from ccbench.data.dataset import Dataset
-from ccbench.methods.registry import supported_kinds
+from ccbench.methods.registry import ESTIMATORS, supported_kinds
 from ccbench.pipeline.cluster import Cluster
 from ccbench.studies.spreading import Order, parts_of, train_on
 from ccbench.studies.trained import Trained
@@ -19,7 +19,6 @@ from ccbench.tables.groups import split_groups
 from ccbench.training.evaluate import evaluate
 from ccbench.training.options import Options
 from ccbench.training.protocols import Part
-from ccbench.training.recipes import RECIPES
 
 _VALIDATION_SHARE = 1 / 3
 
@@ -90,7 +89,7 @@ class Workspace:
 
 def _heeded(estimator: str, options: Options) -> Options:
     """Without the options that only other estimators have a use for."""
-    particular = {name for recipe in RECIPES.values() for name in recipe.options}
-    unheeded = particular - set(RECIPES[estimator].options)
+    particular = {name for entry in ESTIMATORS.values() for name in entry.options}
+    unheeded = particular - set(ESTIMATORS[estimator].options)
     kept: dict[str, Any] = {k: v for k, v in options.given().items() if k not in unheeded}
     return Options(**kept)

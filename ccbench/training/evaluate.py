@@ -11,13 +11,14 @@ from typing import Any
 
 from ccbench.errors import UserError
 from ccbench.methods.device import device_memory
-from ccbench.methods.load import MethodSource, load_method, method_of, split_name
+from ccbench.methods.load import MethodSource, load_method, method_of
 from ccbench.methods.method import Method
+from ccbench.methods.naming import is_model_file, split_name
 from ccbench.training.examples import Examples
 from ccbench.training.fitting import Fitted
 from ccbench.training.fold_models import fold_model, model_path
 from ccbench.training.inputs import Folder, Inputs, open_inputs
-from ccbench.training.learner import Learner, is_model_file, learner_of
+from ccbench.training.learner import Learner, learner_of
 from ccbench.training.options import Options
 from ccbench.training.protocols import AS_IS, PROTOCOLS, Part, protocol_named
 from ccbench.training.results import Answers, Result
@@ -63,10 +64,8 @@ def evaluate(
     folder, settings = Path(output).expanduser(), Options(**options)
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the results.")
-    is_file = isinstance(method, str | os.PathLike) and is_model_file(
-        split_name(os.fspath(method))[0]
-    )
-    if protocol == AS_IS or (protocol is None and is_file):
+    text = split_name(os.fspath(method))[0] if isinstance(method, str | os.PathLike) else ""
+    if protocol == AS_IS or (protocol is None and is_model_file(text)):
         return _as_it_is(method, uncertainty, open_inputs(folders), folder, settings)
 
     learner = learner_of(method, uncertainty, settings)

@@ -100,7 +100,7 @@ def _fit(learner: Learner, job: Job) -> Any:
         return _fit_own(learner, job.examples)
     if learner.recipe is None:
         return imported(find(learner.estimator).target)
-    recipe = imported(learner.recipe.target)
+    recipe = imported(f"training.{learner.recipe.target}")
     return _seeded(recipe, job) if learner.uses_torch else recipe(job)
 
 

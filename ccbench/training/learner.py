@@ -1,23 +1,18 @@
 """What a user names as the method to train or evaluate, and the model that it starts from."""
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from ccbench.data import hub
 from ccbench.errors import UserError
 from ccbench.methods.device import check_device
-from ccbench.methods.load import MethodSource, load_method, split_name
+from ccbench.methods.entries import Recipe
+from ccbench.methods.load import MethodSource, load_method
 from ccbench.methods.model_file import Model, read_model
-from ccbench.methods.own import from_file
+from ccbench.methods.naming import code_named, is_code, is_model_file, model_path, split_name
 from ccbench.methods.registry import ESTIMATORS, check_pair, find, shipped_file, supported_kinds
 from ccbench.training.options import Options, flag
-from ccbench.training.recipes import RECIPES, Recipe
-
-logger = logging.getLogger(__name__)
 
 _ALWAYS_HEEDED = {"seed", "device", "paper", "runs", "holdout", "from_scratch"}
 
@@ -46,7 +41,7 @@ class Learner:
 
     @property
     def recipe(self) -> Recipe | None:
-        return RECIPES.get(self.estimator)
+        return find(self.estimator).recipe if self.own is None else None
 
     @property
     def takes_photos(self) -> bool:
@@ -58,7 +53,7 @@ class Learner:
 
     @property
     def uses_torch(self) -> bool:
-        return "steps" in _heeded(self.estimator) or any(stage.uses_torch for stage in self.stages)
+        return any(each.recipe and "steps" in each.recipe.options for each in (self, *self.stages))
 
     @property
     def default_kind(self) -> str | None:
@@ -79,37 +74,19 @@ def learner_of(method: MethodSource, kinds: Sequence[str] | None, options: Optio
     if isinstance(method, str | os.PathLike):
         method, kind = split_name(os.fspath(method))
         kinds = [kind, *(kinds or ())] if kind else kinds
-    if not isinstance(method, str) or _is_code(method):
+    if not isinstance(method, str) or is_code(method):
         return _own(method, kinds, options)
     if not is_model_file(method):
         return _built_in(method, kinds, options)
     if options.start:
         raise UserError(f"{method} is already a model to start from. Leave out --from.")
-    name = read_model(_model_path(method)).estimator
-    adapts = any("start" in _heeded(each) for each in find(name).stages or [name])
+    name = read_model(model_path(method)).estimator
+    adapts = any("start" in find(each).options for each in find(name).stages or [name])
     return _built_in(name, kinds, replace(options, start=method) if adapts else options)
 
 
-def is_model_file(text: str) -> bool:
-    """Whether a method's name, less its kind, stands for a file of weights."""
-    path = Path(text)
-    named = os.path.lexists(path) or bool(path.suffix) or len(path.parts) > 1
-    return named and text not in ESTIMATORS and not _is_code(text)
-
-
-def _model_path(text: str) -> Path:
-    return hub.fetch_model(text) if hub.is_hub(text) else Path(text).expanduser()
-
-
-def _is_code(text: str) -> bool:
-    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
-
-
 def _own(method: Any, kinds: Sequence[str] | None, options: Options) -> Learner:
-    source, name = method, None
-    if isinstance(method, str):
-        file, _, name = (f"{method}:" if method.endswith(".py") else method).rpartition(":")
-        source = from_file(Path(file).expanduser(), name)
+    source, name = code_named(method) if isinstance(method, str) else (method, None)
     loaded = load_method(source, options.device)
     name = name or loaded.name
     _refuse_unheeded(name, options, ())
@@ -123,18 +100,13 @@ def _built_in(name: str, kinds: Sequence[str] | None, options: Options) -> Learn
     if entry.stages:
         stages = tuple(_built_in(stage, ["single-shot"], options) for stage in entry.stages)
         return Learner(name, name, (), False, options, stages=stages)
-    if entry.learnt and name not in RECIPES:
-        raise UserError(f"{name} cannot be trained. Use it with `ccbench predict`.")
-    _refuse_unheeded(name, options, _heeded(name))
-    start = _start(name, options) if "start" in _heeded(name) else None
-    if start and RECIPES[name].unsupervised:  # Its labelled sets served only its old calibration.
+    _refuse_unheeded(name, options, entry.options)
+    recipe = entry.recipe
+    start = _start(name, recipe, options) if recipe and "start" in recipe.options else None
+    if start and recipe and recipe.unsupervised:  # Its labelled sets served only to calibrate.
         photos = tuple(each for each in start.training if not len(each.fingerprints))
         start = replace(start, training=photos)
     return Learner(name, name, chosen, kinds is not None, options, start)
-
-
-def _heeded(name: str) -> tuple[str, ...]:
-    return RECIPES[name].options if name in RECIPES else ()
 
 
 def _kinds(estimator: str, kinds: Sequence[str] | None, options: Options) -> tuple[str, ...]:
@@ -152,21 +124,21 @@ def _refuse_unheeded(name: str, options: Options, heeded: Sequence[str]) -> None
         raise UserError(f"{name} has no use for {', '.join(map(flag, unheeded))}. Leave it out.")
 
 
-def _start(name: str, options: Options) -> Model | None:
+def _start(name: str, recipe: Recipe, options: Options) -> Model | None:
     """The user's model or, unless the options call for another network, the shipped one."""
     if options.start is None:
         reshaped = options.size or options.width or options.depth
         anew = options.from_scratch or options.paper or options.imagenet or reshaped
         file = shipped_file(name, options.domain)
         return None if anew or not file.exists() else read_model(file)
-    path = _model_path(os.fspath(options.start))
+    path = model_path(os.fspath(options.start))
     if str(options.start) in ESTIMATORS:
         path = shipped_file(str(options.start), options.domain)
     elif path.is_dir():
         files = [path / f"{each}.safetensors" for each in (name, name.removesuffix("-ss"))]
         path = next((file for file in files if file.exists()), files[0])
     model = read_model(path)
-    if model.estimator == RECIPES[name].builds_on:
+    if model.estimator == recipe.builds_on:
         return model
     for candidate in (model, *model.stages):
         if find(candidate.estimator).target == find(name).target:

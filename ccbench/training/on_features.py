@@ -17,7 +17,7 @@ def fit_on_features(job: Job) -> Featured:
 
 
 def fitted(estimator_type: type[Fitted], examples: Examples) -> Fitted:
-    """As the type's own `fit`, but with each image's features computed once for all folds."""
+    """Each image's features are computed once for all the inner folds."""
     features = examples.features(estimator_type.features, estimator_type.side)
     some = examples.images(estimator_type.side)[:: 1 + len(examples) // 16]
     side = max(max(image.mask.shape) for image in some)

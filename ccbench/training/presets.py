@@ -49,9 +49,9 @@ ADAPTING = {
 
 
 def preset_of(name: str, options: Options, adapting: bool) -> Preset:
-    """The preset for an estimator, with the user's settings laid over it."""
+    """The preset for an estimator, with the user's settings over it. A new one gets FC4's."""
     presets = PAPER if options.paper else ADAPTING if adapting else FROM_SCRATCH
-    preset = presets[name.removesuffix("-ss")]
+    preset = presets.get(name.removesuffix("-ss"), presets["fc4"])
     return replace(
         preset,
         size=options.size or preset.size,

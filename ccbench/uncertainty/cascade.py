@@ -3,9 +3,8 @@
 Buzzelli and Bianco, "Uncertainty estimation in color constancy" (2025), section 3.3.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,14 +43,10 @@ ACCURACY = Rule(share=0.6, keeps_surer=True)
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """An estimator that states its expected error in degrees, and a way to count one pass."""
+    """An estimator that states its expected error in degrees, and the cost of one pass."""
 
     estimator: Estimator
-    count_flops: Callable[[], int]
-
-    @cached_property
-    def flops(self) -> int:
-        return self.count_flops()
+    flops: int
 
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
         reduced = [image.reduced(self.estimator.side) for image in images]
@@ -60,13 +55,9 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class CascadeEstimate(Estimate):
-    """An estimate that knows which stages ran for it."""
+    """An estimate with the cost of the stages that ran for it."""
 
-    stages: tuple[Stage, ...] = ()
-
-    @property
-    def flops(self) -> int:
-        return sum(stage.flops for stage in self.stages)
+    flops: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +74,13 @@ class Cascade:
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
         firsts = self.first.estimate(images)
         doubts = np.array([each.uncertainty for each in firsts], dtype=float)
-        results = [CascadeEstimate(**vars(each), stages=(self.first,)) for each in firsts]
+        results = [CascadeEstimate(**vars(each), flops=self.first.flops) for each in firsts]
         unsure = np.flatnonzero(doubts > self.threshold)
         seconds = self.second.estimate([images[int(row)] for row in unsure])
         second_doubts = np.array([each.uncertainty for each in seconds], dtype=float)
         _, used = self.rule.decide(doubts[unsure], second_doubts, self.threshold)
+        both = self.first.flops + self.second.flops
         for row, second, is_used in zip(unsure, seconds, used, strict=True):
             chosen = second if is_used else firsts[row]
-            results[row] = CascadeEstimate(**vars(chosen), stages=(self.first, self.second))
+            results[row] = CascadeEstimate(**vars(chosen), flops=both)
         return list(results)

@@ -10,13 +10,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ccbench.estimators.base import Estimate, Estimator, State
-from ccbench.estimators.conv_mean import ConvMean
-from ccbench.estimators.fc4 import FC4
 from ccbench.estimators.network import NetworkEstimator
 from ccbench.imaging.image import Image
 from ccbench.uncertainty.base import with_scores
-
-_TYPES: dict[str, type[NetworkEstimator]] = {"FC4": FC4, "ConvMean": ConvMean}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,4 +33,6 @@ class DualShotNetwork:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(_TYPES[state.settings["type"]].from_state(state))
+        """The second network is of the first one's class, which is therefore loaded already."""
+        types = {each.__name__: each for each in NetworkEstimator.__subclasses__()}
+        return cls(types[state.settings["type"]].from_state(state))

@@ -15,15 +15,14 @@ from ccbench.estimators.trees import Trees
 from ccbench.imaging.image import Image
 from ccbench.tables.predictions import read_predictions
 from ccbench.tables.truth import read_truth
-from tests.methods.scenes import CAMERA, CLASSICAL, errors, scenes
+from tests.methods.scenes import CAMERA, CLASSICAL, errors, fitted, scenes
 
 TRAINING, TEST = scenes(80), scenes(40, seed=1)
 
 
 @pytest.mark.parametrize("kind", [Cheng, CorrectedMoments, Committee])
 def test_each_learns_on_a_small_set(kind):
-    estimator = kind.fit(*TRAINING)
-    assert estimator.side == 32
+    estimator = fitted(kind, *TRAINING)
     learnt = errors(estimator, *TEST).mean()
     assert learnt < 0.5 * errors(GRAY_WORLD, *TEST).mean()
     assert learnt < 0.5 * angle(TRAINING[1].mean(axis=0), TEST[1]).mean()
@@ -32,7 +31,7 @@ def test_each_learns_on_a_small_set(kind):
 @pytest.mark.parametrize("kind", [CorrectedMoments, Committee])
 def test_two_images_are_enough_to_fit(kind):
     images, lights = scenes(2)
-    assert errors(kind.fit(images, lights), images, lights).max() < 1e-3
+    assert errors(fitted(kind, images, lights), images, lights).max() < 1e-3
 
 
 def test_the_committee_on_the_six_stored_estimates(real_data):
@@ -74,7 +73,7 @@ def test_a_model_serves_another_camera_and_photos():
         daylight_white(CAMERA) / daylight_white(CAMERA)[1]
     )
     assert reference_camera([CAMERA, None]) is None
-    plain, (images, lights) = CorrectedMoments.fit(*TRAINING), TEST
+    plain, (images, lights) = fitted(CorrectedMoments, *TRAINING), TEST
     model, at_home = ThroughCamera(plain, camera), errors(plain, images, lights).mean()
 
     gains = np.float32([1.4, 1, 1.3])

@@ -25,6 +25,11 @@ def scenes(count, seed=0, size=(24, 32)):
     return images, lights
 
 
+def fitted(kind, images, lights):
+    """An estimator on features."""
+    return kind.fit_features(kind.features(images), lights)
+
+
 def errors(estimator, images, lights):
     return angle([estimate.light for estimate in estimator.estimate(images)], lights)
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
+from torch.utils.flop_counter import FlopCounterMode
 
 from ccbench import UserError, train
 from ccbench.color.angles import angle
 from ccbench.data.dataset import open_dataset
-from ccbench.estimators.conv_mean import ConvMeanNetwork
+from ccbench.estimators.conv_mean import ConvMean, ConvMeanNetwork
 from ccbench.estimators.fc4 import FC4, FC4Network
 from ccbench.methods.load import load_method
 from ccbench.methods.model_file import read_model
@@ -81,6 +82,14 @@ def test_quasi_unsupervised_learns_which_pixels_are_grey(tmp_path, make_dataset)
 def test_the_networks_have_the_published_sizes():
     assert light_parameters(ConvMeanNetwork(200)) == 1137
     assert light_parameters(FC4Network(512)) == pytest.approx(1.71e6, rel=0.005)
+
+
+def test_flops_are_those_that_pytorch_counts():
+    for estimator in FC4(FC4Network(80), np.ones(3)), ConvMean(ConvMeanNetwork(50), np.ones(3)):
+        size = estimator.framing.size
+        with FlopCounterMode(display=False) as counter:
+            estimator.network(torch.ones(1, 3, size, size))
+        assert estimator.flops() == counter.get_total_flops()
 
 
 def test_fc4s_small_head_equals_the_published_one_on_thumbnails():

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from ccbench.data.dataset import open_dataset
@@ -16,8 +18,8 @@ def test_the_second_runs_only_where_the_first_is_unsure(rule, expected):
         consulted.append(pixels.max())
         return [1, 2, 3], 4
 
-    first = Stage(load_method(lambda pixels: ([3, 2, 1], pixels.max())), lambda: 10)
-    cascade = Cascade(first, Stage(load_method(second), lambda: 500), rule, threshold=2)
+    first = Stage(load_method(lambda pixels: ([3, 2, 1], pixels.max())), 10)
+    cascade = Cascade(first, Stage(load_method(second), 500), rule, threshold=2)
     estimates = cascade.estimate([Image.of([[[doubt] * 3]]) for doubt in (1, 2, 3, 5)])
     assert consulted == [3, 5]
     assert [each.uncertainty for each in estimates] == expected
@@ -30,8 +32,9 @@ def test_the_shipped_budget_cascade_answers_as_one_of_its_stages(real_data):
     images = [dataset.image(id_) for id_ in dataset.ids[::25]]
     names = "cascade-budget", "conv-mean-ss", "fc4-ss"
     answers = list(zip(*(load_method(name).estimate(images) for name in names), strict=True))
-    for cascade, *stages in answers:
-        assert cascade.light == pytest.approx(stages[len(cascade.stages) - 1].light, abs=1e-5)
     cheap, dear = sorted({cascade.flops for cascade, *_ in answers})
+    for cascade, *stages in answers:
+        assert cascade.light == pytest.approx(stages[cascade.flops == dear].light, abs=1e-5)
+        assert len(pickle.dumps(cascade)) < 1000, "a worker's answer must not carry its networks"
     assert dear > 10 * cheap
     assert 0.05 < sum(cascade.flops == dear for cascade, *_ in answers) / len(images) < 0.5

@@ -20,7 +20,7 @@ from ccbench.uncertainty.agreement import agreement
 from ccbench.uncertainty.base import Evidence, HeldOut, WithUncertainty
 from ccbench.uncertainty.mc_dropout import MonteCarloDropout
 from ccbench.uncertainty.photos import STRETCH
-from tests.methods.scenes import CAMERA, errors, scenes
+from tests.methods.scenes import CAMERA, errors, fitted, scenes
 
 TRAINING, HELD_OUT, TEST = scenes(60), scenes(200, seed=1), scenes(150, seed=2)
 
@@ -38,7 +38,7 @@ def scores(kind, estimator, images):
     ("name", "kind"), [("gray-world", "epistemic"), ("lms-committee", "dual-shot")]
 )
 def test_a_fitted_kind_follows_the_error_on_new_images(name, kind):
-    estimator = GRAY_WORLD if name == "gray-world" else Committee.fit(*TRAINING)
+    estimator = GRAY_WORLD if name == "gray-world" else fitted(Committee, *TRAINING)
     method = WithUncertainty(estimator, fit_uncertainty(name, kind, evidence_of(estimator)))
     estimates, wrong = method.estimate(TEST[0]), errors(estimator, *TEST)
     stated = np.array([estimate.uncertainty for estimate in estimates])

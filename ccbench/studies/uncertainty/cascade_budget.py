@@ -68,7 +68,7 @@ def _costs(workspace: Workspace, names: tuple[str, ...]) -> Table:
     for name in names:
         trained, size = workspace.trained(name), PAPER[name.removesuffix("-ss")].size
         ours = trained.folds[0].estimator
-        full = type(ours)(ours.architecture(size), ours.framing.white).flops(size, size) / 1e6
+        full = type(ours)(ours.architecture(size), ours.framing.white).flops() / 1e6
         rows.append([name, ours.framing.size, megaflops(trained), size, full, MEGAFLOPS[name]])
     columns = ("Stage", "Side", Column("MFLOPs", 1), "Paper's side", Column("MFLOPs there", 1))
     note = "A multiply-add counts as two operations. The paper does not say how it counts."

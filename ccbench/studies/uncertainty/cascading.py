@@ -53,8 +53,7 @@ class Stages:
 
 def megaflops(stage: Trained) -> float:
     """Of one pass, at the size at which it was trained."""
-    network = stage.folds[0].estimator
-    return float(network.flops(network.framing.size, network.framing.size)) / 1e6
+    return float(stage.folds[0].estimator.flops()) / 1e6
 
 
 def _threshold(rule: Rule, fold: Fold) -> float:

@@ -1,0 +1,39 @@
+"""What the text that names a method stands for: an estimator, a model file or the user's code."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ccbench.data import hub
+from ccbench.methods.own import from_file
+from ccbench.methods.registry import ESTIMATORS, KINDS
+
+
+def split_name(text: str) -> tuple[str, str | None]:
+    """`ESTIMATOR+KIND` as its two parts. A plus sign within a path stays in the path."""
+    estimator, plus, kind = text.rpartition("+")
+    if plus and (kind in KINDS or estimator in ESTIMATORS) and not os.path.lexists(text):
+        return estimator, kind
+    return text, None
+
+
+def is_code(text: str) -> bool:
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+
+
+def code_named(text: str) -> tuple[Any, str]:
+    """Run the file of `file.py:name`, and give that object and its name."""
+    file, _, name = (f"{text}:" if text.endswith(".py") else text).rpartition(":")
+    return from_file(Path(file).expanduser(), name), name
+
+
+def is_model_file(text: str) -> bool:
+    """Whether a name, less its kind, stands for a file of weights, which may be missing."""
+    path = Path(text)
+    named = path.is_file() or bool(path.suffix) or len(path.parts) > 1
+    return named and text not in ESTIMATORS and not is_code(text)
+
+
+def model_path(text: str) -> Path:
+    """A file on the Hub is fetched."""
+    return hub.fetch_model(text) if hub.is_hub(text) else Path(text).expanduser()
