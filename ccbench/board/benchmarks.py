@@ -17,9 +17,9 @@ from ccbench.board.entering import Offer, enter
 from ccbench.board.images import pack_images
 from ccbench.board.names import PROJECT_TEAM, benchmark_name
 from ccbench.board.parts import hold_out, outline_of
+from ccbench.board.publication import with_publication
 from ccbench.board.records import PUBLIC, find_benchmark, lock_benchmark
 from ccbench.board.rules import Rules
-from ccbench.data.catalogue import CATALOGUE
 from ccbench.data.dataset import Dataset
 from ccbench.data.sources import open_source
 from ccbench.errors import UserError
@@ -50,6 +50,7 @@ def add_benchmark(
     rules: Rules = _DEFAULT_RULES,
     images: bool | None = None,
     entries: Sequence[Path] = (),
+    insist: bool = False,
 ) -> None:
     """Make a board in one transaction, with the project's entries of that name on it.
 
@@ -58,10 +59,11 @@ def add_benchmark(
         images: whether visitors can download the images. By default those of a data set, unless
             the board is open and they are large or not all there.
         entries: more files, each `<method>.csv`, to enter as the project's own.
+        insist: hold the truth out even where it seems to be public.
     """
     require_free(board, benchmark_name(name))
     dataset = source if isinstance(source, Dataset) else open_source(source)
-    rules = _with_publication(name, rules, dataset)
+    rules = with_publication(name, rules, dataset, insist)
     truth = dataset.labels()
     if rules.held_out:
         truth = hold_out(truth, blind=rules.blind)
@@ -82,9 +84,8 @@ def add_benchmark(
             benchmark_id = _insert(db, name, track=track.name, images_id=images_id, **asdict(rules))
             edition = add_edition(db, benchmark_id, truth, outline, data_version=1)
             make_live(db, benchmark_id, edition)
-            log.record(
-                db, "add benchmark", _spell({k: v for k, v in asdict(rules).items() if v}), name
-            )
+            stated = {key: value for key, value in asdict(rules).items() if value}
+            log.record(db, "add benchmark", _spell(stated), name)
             for offer, scored in own:
                 team = teams.find_or_make(db, PROJECT_TEAM)
                 enter(db, benchmark_id, edition, team.id, offer, scored)
@@ -136,24 +137,6 @@ def require_free(board: Board, name: str) -> None:
     with board.reading() as db:
         if db.scalar(sa.select(schema.benchmarks.c.id).filter_by(name=name)):
             raise NameTakenError(name)
-
-
-def _with_publication(name: str, rules: Rules, dataset: Dataset) -> Rules:
-    """Only the data can make a board open. A name alone never publishes a truth."""
-    published = dataset.publication or CATALOGUE.get(name)
-    if published is None:
-        return rules
-    if rules.held_out and dataset.publication is None:
-        logger.warning("If this is %s, its truth is public: use --open.", published.title)
-        return rules
-    if rules.held_out:
-        logger.warning("The truth of %s is public, so its board is open.", published.title)
-    return replace(
-        rules,
-        held_out=False,
-        measure=rules.measure or published.measure,
-        description=rules.description or published.description,
-    )
 
 
 def _offers_images(dataset: Dataset, rules: Rules) -> bool:

@@ -1,45 +1,29 @@
-"""Scoring every entry again from its kept file, when the truth or the scorer has changed.
-
-The new scores gather in an edition that nobody sees, while the board keeps running. One transaction
-then swaps it in. A kill before that leaves the board as it was.
-"""
+"""Correcting a board's truth."""
 
 import logging
-import tempfile
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import sqlalchemy as sa
 
-from ccbench.board import admission, files, log, scores
-from ccbench.board.database import Board, UnavailableError
-from ccbench.board.editions import Ground, SupersededError, add_edition, ground_of, make_live
+from ccbench.board import admission
+from ccbench.board.database import Board
+from ccbench.board.editions import ground_of
 from ccbench.board.parts import hold_out, outline_of
 from ccbench.board.records import (
     Benchmark,
-    Edition,
-    Outline,
-    change_entry,
-    entries_of,
     find_benchmark,
-    lock_benchmark,
 )
+from ccbench.board.rescoring import rescore
+from ccbench.color.angles import angle
+from ccbench.color.arrays import Array
 from ccbench.errors import UserError
-from ccbench.scoring.errors import Errors
-from ccbench.scoring.measures import SCORER_VERSION
-from ccbench.scoring.tracks import errors_of, track_of
-from ccbench.tables.source import File
-from ccbench.tables.truth import Truth
+from ccbench.scoring.tracks import track_of
+from ccbench.tables.truth import SPLITS, Truth
 from ccbench.tables.wording import counted, examples
 
 logger = logging.getLogger(__name__)
 
-UNREADABLE = "This release of the scorer cannot read the entry's file."
-# So few new entries are scored under the lock, or a busy board would never be caught up with.
-_LAST_FEW = 3
+_SAME_DEGREES = 1e-4
 
 
 def correct_truth(board: Board, name: str, truth: Truth, drop_missing: bool = False) -> int:
@@ -61,102 +45,37 @@ def correct_truth(board: Board, name: str, truth: Truth, drop_missing: bool = Fa
         )
     if benchmark.rules.held_out:
         truth = hold_out(truth, earlier=old)
+    changes = _changes(old, truth, len(gone))
+    logger.info("%s: %s.", truth.name, changes)
     truth = _with_retired(truth, retired)
     outline = outline_of(truth, benchmark.rules, sorted(retired.ids))
-    return _rescore(board, benchmark, truth, outline, benchmark.edition.data_version + 1)
+    return rescore(board, benchmark, truth, outline, changes)
 
 
-def upgrade_scorer(board: Board, name: str) -> None:
-    """Several processes may try at once, and the first to finish wins."""
-    with suppress(SupersededError):
-        with board.reading() as db:
-            benchmark = find_benchmark(db, name)
-            edition = benchmark.edition
-            truth = ground_of(board, db, edition).truth
-        if edition.scorer_version < SCORER_VERSION:
-            logger.info("The scorer has changed: scoring the entries of %s again.", name)
-            _rescore(board, benchmark, truth, edition.outline, edition.data_version)
+def _changes(old: Truth, new: Truth, dropped: int) -> str:
+    """In words, so that the wrong file shows before its scores do."""
+    row_of = dict(zip(old.ids, range(len(old)), strict=True))
+    kept = new.take(_among(new, old))
+    before = old.take([row_of[image] for image in kept.ids])
+    moved = angle(before.lights, kept.lights).reshape(len(kept), -1).max(axis=1)
+    changed = moved > _SAME_DEGREES
+    if before.maps and kept.maps:
+        changed = np.array([not np.array_equal(before.maps(i), kept.maps(i)) for i in kept.ids])
+    words = [f"{changed.sum():,} of {counted(len(kept), 'label')} changed"]
+    if changed.any():
+        size = "" if kept.maps else f", by up to {moved.max():.3g} degrees"
+        words[0] += f"{size} ({examples(kept.ids[changed])})"
+    resplit = np.any([before.in_split(s) != kept.in_split(s) for s in SPLITS], axis=0).sum()
+    lost = [column for column in old.columns if column not in (*new.columns, "split")]
+    words += [f"{counted(resplit, 'image')} moved to another split"] * bool(resplit)
+    words += [f"{counted(dropped, 'image')} dropped"] * bool(dropped)
+    words += [f"{counted(len(lost), 'column')} lost ({examples(lost)})"] * bool(lost)
+    return "; ".join(words)
 
 
-@dataclass(frozen=True)
-class _Rescoring:
-    board: Board
-    before: Benchmark
-    edition: Edition
-    ground: Ground
-
-    def score(self, row: Any) -> list[scores.Scores]:
-        """Nothing, for a file that can no longer be read and must not stop the others."""
-        try:
-            errors = self._errors(row)
-        except (UnavailableError, SupersededError):
-            raise
-        except UserError as error:
-            if self.edition.data_version == self.before.edition.data_version or row.hidden_because:
-                return []
-            raise UserError(f"{error} The truth was not changed: hide that entry first.") from None
-        parts = (False, True) if self.before.closed and row.final else (False,)
-        return [scores.work_out(self.ground, errors, private) for private in parts]
-
-    def store(self, db: sa.Connection, row: Any, scored: list[scores.Scores]) -> None:
-        for part in scored:
-            scores.store(db, self.edition, row.id, part)
-
-    def _errors(self, row: Any) -> Errors:
-        with tempfile.NamedTemporaryFile(dir=self.board.home) as kept:
-            with self.board.reading() as db:
-                files.copy_out(db, row.file_id, kept)
-            kept.flush()
-            file = File(f"entry {row.id}{row.suffix}", Path(kept.name))
-            return errors_of(self.ground.truth, file)
-
-
-def _rescore(board: Board, before: Benchmark, truth: Truth, outline: Outline, version: int) -> int:
-    with board.writing() as db:
-        edition = add_edition(db, before.id, truth, outline, version)
-    with board.writing() as db:
-        _lock(db, before)
-        job = _Rescoring(board, before, edition, ground_of(board, db, edition))
-    readable: dict[int, bool] = {}
-    while True:
-        with board.writing() as db:
-            _lock(db, before)
-            rows = db.execute(entries_of(before)).all()
-            waiting = [row for row in rows if row.id not in readable]
-            if not waiting or (readable and len(waiting) <= _LAST_FEW):
-                for row in waiting:
-                    job.store(db, row, scored := job.score(row))
-                    readable[row.id] = bool(scored)
-                _swap(db, job, [row for row in rows if not readable[row.id]], len(rows))
-                return len(rows)
-        for row in waiting:
-            scored = job.score(row)
-            with board.writing() as db:
-                _lock(db, before)
-                job.store(db, row, scored)
-            readable[row.id] = bool(scored)
-
-
-def _lock(db: sa.Connection, before: Benchmark) -> None:
-    benchmark = lock_benchmark(db, before.name, changing=False)
-    if (benchmark.edition.id, benchmark.closed) != (before.edition.id, before.closed):
-        raise SupersededError
-
-
-def _swap(db: sa.Connection, job: _Rescoring, unreadable: list[Any], count: int) -> None:
-    name, edition = lock_benchmark(db, job.before.name).name, job.edition
-    for row in unreadable:
-        change_entry(db, row.id, hidden_because=row.hidden_because or UNREADABLE)
-        log.record(db, "hide", f"entry {row.id}: {UNREADABLE}", name)
-        logger.warning("Entry %d of %s is hidden. %s", row.id, name, UNREADABLE)
-    make_live(db, job.before.id, edition)
-    versions = f"data version {edition.data_version}, scorer version {edition.scorer_version}"
-    log.record(db, "score again", f"{versions}; entries: {count}", name)
-
-
-def _among(truth: Truth, other: Truth) -> Any:
+def _among(truth: Truth, other: Truth) -> Array:
     ids = set(other.ids)
-    return np.array([image in ids for image in truth.ids])
+    return np.array([image in ids for image in truth.ids], dtype=bool)
 
 
 def _require_fit(benchmark: Benchmark, old: Truth, new: Truth) -> None:

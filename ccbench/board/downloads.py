@@ -3,7 +3,6 @@
 import zipfile
 from dataclasses import replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +15,7 @@ from ccbench.board.records import Benchmark, find_benchmark
 from ccbench.board.rules import spell_time
 from ccbench.board.sight import downloads
 from ccbench.errors import UserError
+from ccbench.files import replacing
 from ccbench.tables.cameras import read_cameras
 from ccbench.tables.maps import write_maps
 from ccbench.tables.predictions import write_template
@@ -42,20 +42,15 @@ def download(board: Board, name: str, what: str, folder: Path, organiser: bool =
         train = _training_rows(truth, benchmark)
         suffix = {"images": ".zip", "labels": ".npz" if truth.maps else ".csv"}.get(what, ".csv")
         path = folder / f"{benchmark.name}-{what}{suffix}"
-        folder.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as file:
-            try:
-                if what == "images" and benchmark.images_id:
-                    files.copy_out(db, benchmark.images_id, file)
-                    _add_labels(train, file)
-                elif what == "template":
-                    file.write(write_template(truth).encode())
-                else:
-                    _labels(train, file)
-                file.flush()
-                return Path(file.name).replace(path)
-            finally:
-                Path(file.name).unlink(missing_ok=True)
+        with replacing(path) as partial, partial.open("w+b") as file:
+            if what == "images" and benchmark.images_id:
+                files.copy_out(db, benchmark.images_id, file)
+                _add_labels(train, file)
+            elif what == "template":
+                file.write(write_template(truth).encode())
+            else:
+                _labels(train, file)
+    return path
 
 
 def image(board: Board, name: str, image_id: str) -> "Image":

@@ -23,6 +23,7 @@ from ccbench.board.records import (
 )
 from ccbench.board.rules import spell_time
 from ccbench.errors import UserError
+from ccbench.files import new_folder
 from ccbench.tables.export import Format, write_table
 from ccbench.tables.wording import counted
 
@@ -75,13 +76,10 @@ def entry_table(board: Board, name: str, format: Format) -> str:
         return _table(board, db, name, format)
 
 
-def export_all(board: Board, name: str, folder: Path) -> int:
+def export_all(board: Board, name: str, target: Path) -> int:
     """Write every kept file with its card, and `entries.csv`. Gives the number of entries."""
-    with board.reading() as db:
+    with board.reading() as db, new_folder(target, mode=0o700) as folder:
         rows = db.execute(entries_of(find_benchmark(db, name))).all()
-        if folder.exists() and any(folder.iterdir()):
-            raise UserError(f"{folder} is not empty. Name a new folder.")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for row in rows:
             path = folder / _file_name(row)
             with path.open("xb") as file:

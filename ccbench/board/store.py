@@ -50,6 +50,6 @@ def upgrade_scores(board: Board) -> None:
     with board.reading() as db:
         stale = [b.name for b in all_benchmarks(db) if b.edition.scorer_version < SCORER_VERSION]
     for name in stale:
-        from ccbench.board.corrections import upgrade_scorer
+        from ccbench.board.rescoring import upgrade_scorer
 
         upgrade_scorer(board, name)

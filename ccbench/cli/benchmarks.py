@@ -18,6 +18,8 @@ def _time(what: str) -> Any:
     return typer.Option(metavar="TIME", help=f"{what}, like '2027-03-01 23:59 UTC', or none.")
 
 
+_PLAIN = ("quota", "measure", "finals", "description", "invite_only", "blind")
+_TIMES = ("opens", "deadline", "images_from")
 _SOURCE = "A truth file, a data set folder, or hf://datasets/OWNER/NAME."
 Quota = Annotated[
     int | None, typer.Option(help="Scored submissions per team and UTC day. Held out: 5.")
@@ -34,13 +36,15 @@ RulesFile = Annotated[Path | None, typer.Option("--rules", help="The rules page,
 
 @app.command()
 def add(
+    context: typer.Context,
     name: Name,
     source: Annotated[
         str | None, typer.Argument(help=f"{_SOURCE} By default, NAME in the catalogue.")
     ] = None,
     is_open: Annotated[
-        bool, typer.Option("--open", help="The truth is no secret: show everything.")
-    ] = False,
+        bool | None,
+        typer.Option("--open/--held-out", help="Show everything, or keep the truth secret."),
+    ] = None,
     quota: Quota = None,
     measure: Measure = None,
     finals: Finals = None,
@@ -55,7 +59,7 @@ def add(
     description: Description = None,
     rules: RulesFile = None,
 ) -> None:
-    """Make a board. Its truth is held out, unless it is public or --open is given."""
+    """Make a board. By default its truth is held out, unless it is known to be public."""
     from ccbench.board.benchmarks import add_benchmark, require_free
     from ccbench.board.names import benchmark_name
     from ccbench.board.rules import Rules
@@ -63,21 +67,17 @@ def add(
     from ccbench.data.catalogue import CATALOGUE
     from ccbench.data.download import fetch
 
-    given = _rules(
-        {"quota": quota, "measure": measure, "finals": finals, "description": description}
-        | {"invite_only": invite_only, "blind": blind},
-        {"opens": opens, "deadline": deadline, "images_from": images_from},
-        rules,
-    )
+    given = _rules(context.params)
     if not source and name not in CATALOGUE:
         raise UserError(
             f"{name!r} is not in the catalogue ({', '.join(CATALOGUE)}). "
             "Give a truth file or a data set folder after the name."
         )
-    chosen = Rules(held_out=not is_open and bool(source), **given)
+    chosen = Rules(held_out=bool(source) if is_open is None else not is_open, **given)
     with opened() as board:
         require_free(board, benchmark_name(name))
-        add_benchmark(board, name, source or fetch(CATALOGUE[name]), chosen, images)
+        data = source or fetch(CATALOGUE[name])
+        add_benchmark(board, name, data, chosen, images, insist=is_open is False)
         view = benchmark(board, name)
     kind = f"held out, {view.shown_images:,} of them shown" if view.rules.held_out else "open"
     logger.info("Added %s: %s scored images, %s.", name, f"{view.images:,}", kind)
@@ -85,6 +85,7 @@ def add(
 
 @app.command("set")
 def set_rules(
+    context: typer.Context,
     name: Name,
     quota: Quota = None,
     measure: Measure = None,
@@ -103,12 +104,7 @@ def set_rules(
     """Change a board's rules, or the images that it offers."""
     from ccbench.board.benchmarks import change_images, change_rules
 
-    given = _rules(
-        {"quota": quota, "measure": measure, "finals": finals, "description": description}
-        | {"invite_only": invite_only, "blind": blind},
-        {"opens": opens, "deadline": deadline, "images_from": images_from},
-        rules,
-    )
+    given = _rules(context.params)
     if not given and images is None:
         raise UserError("Nothing to change. Give an option: `--help` lists them.")
     with opened() as board:
@@ -224,17 +220,15 @@ def log(name: Annotated[str | None, typer.Argument(help="By default, all boards.
     print(write_table(("Time (UTC)", "Board", "Who", "Act", "Detail"), rows, "table"), end="")
 
 
-def _rules(
-    plain: dict[str, Any], times: dict[str, str | None], page: Path | None
-) -> dict[str, Any]:
-    """The fields of `Rules` that were given."""
-    given = {key: value for key, value in plain.items() if value is not None}
-    for key, text in times.items():
-        if text is not None:
-            given[key] = parse_time("--" + key.replace("_", "-"), text)
-    if page:
+def _rules(options: dict[str, Any]) -> dict[str, Any]:
+    """The fields of `Rules` among a command's options that were given."""
+    given = {key: options[key] for key in _PLAIN if options[key] is not None}
+    for key in _TIMES:
+        if options[key] is not None:
+            given[key] = parse_time("--" + key.replace("_", "-"), options[key])
+    if page := options["rules"]:
         try:
-            given["text"] = page.read_text(encoding="utf-8-sig")
+            given["text"] = Path(page).read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
             raise UserError(f"{page} is not UTF-8 text. Save it as that.") from None
     return given

@@ -3,9 +3,15 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ccbench.color.arrays import Array
 
 _LARGEST_TRUTH_FILE = 4 << 20
 _NOTE = "SOURCE.txt"
+_SAME_MEAN = 1e-5
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Publication:
         measure: what its own publication ranks on, where that is not the track's default.
         note: what a reader of its ranking has to know.
         download: where ccbench fetches it; without one, the user gets it from `page`.
+        mean_light: the mean of r and of b over its labels, each scaled to a sum of 1.
     """
 
     name: str
@@ -35,6 +42,7 @@ class Publication:
     measure: str | None = None
     note: str = ""
     download: Download | None = None
+    mean_light: tuple[float, float] | None = None
 
     @property
     def description(self) -> str:
@@ -42,7 +50,7 @@ class Publication:
         return f"{self.title}, by {self.credit} (terms: {self.terms}). {self.note}".strip()
 
 
-def _challenge(name: str, track: str, sha256: str, measure: str | None) -> Publication:
+def _challenge(name: str, track: str, sha256: str, **more: Any) -> Publication:
     commit = "3c91c164c1bc4c8c502bba300f9a42b64e176702"
     folder = f"https://raw.githubusercontent.com/Visillect/CubePlusPlus/{commit}/challenge/train"
     return Publication(
@@ -51,10 +59,10 @@ def _challenge(name: str, track: str, sha256: str, measure: str | None) -> Publi
         credit="Ershov et al.",
         terms="CC BY 4.0",
         page="https://github.com/Visillect/CubePlusPlus",
-        measure=measure,
         note="The challenge's test truth is not in its repository, so figures on this training "
         "set cannot be compared with the challenge's results.",
         download=Download(f"{folder}/{track}.csv", sha256),
+        **more,
     )
 
 
@@ -70,6 +78,7 @@ _PUBLICATIONS = (
             "021a92e914d704c6b4c2251f7000bee52b31ab04/Data/GT_HemritRec.txt",
             "92ffbab53a43caa14de701a2955aef76ef87d8e09020de91af8fe0ff6348678d",
         ),
+        mean_light=(0.256706, 0.289559),
     ),
     Publication(
         name="simplecube",
@@ -82,24 +91,27 @@ _PUBLICATIONS = (
             sha256=None,
             holds="truth and images, 2 GB",
         ),
+        mean_light=(0.231216, 0.301590),
     ),
     _challenge(
         "cube-general",
         "general",
         "446b1d539bd24afc8da46c421f4a88e38705cb994a1f7827f335bf49d5a349dc",
-        "reproduction.worst25",
+        measure="reproduction.worst25",
+        mean_light=(0.217431, 0.315156),
     ),
     _challenge(
         "cube-indoor",
         "indoor",
         "db2144d9d7a664c9004f0cba0f957f51dfd9b4e357e60931a59a1efe7112e378",
-        "reproduction.mean",
+        measure="reproduction.mean",
+        mean_light=(0.287756, 0.230262),
     ),
     _challenge(
         "cube-two-lights",
         "two_illuminant",
         "c255847c58ce3b08320084ee54a4d28ed568656d903be88deb0740939e681ad2",
-        None,
+        mean_light=(0.207276, 0.328430),
     ),
     Publication(
         name="cube-plus",
@@ -107,6 +119,7 @@ _PUBLICATIONS = (
         credit="Banic, Koscevic and Loncaric",
         terms="none found",
         page="https://ipg.fer.hr/ipg/resources/color_constancy",
+        mean_light=(0.229257, 0.301738),
     ),
     Publication(
         name="nus-8",
@@ -115,6 +128,7 @@ _PUBLICATIONS = (
         terms="none found",
         page="https://cvil.eecs.yorku.ca/projects/public_html/illuminant/illuminant.html",
         note="Its cameras share scenes.",
+        mean_light=(0.241267, 0.276777),
     ),
     Publication(
         name="intel-tau",
@@ -141,6 +155,16 @@ def publication_of(truth_file: Path) -> Publication | None:
     for entry in CATALOGUE.values():
         downloaded = entry.download and entry.download.sha256 == digest
         if downloaded or _note_line(entry, digest) in noted:
+            return entry
+    return None
+
+
+def publication_with(lights: Array) -> Publication | None:
+    """The entry whose labels these are, in any order and at any scale."""
+    with np.errstate(all="ignore"):
+        mean = (lights / lights.sum(axis=-1, keepdims=True)).reshape(-1, 3).mean(axis=0)[::2]
+    for entry in CATALOGUE.values():
+        if entry.mean_light and np.abs(mean - entry.mean_light).max() < _SAME_MEAN:
             return entry
     return None
 

@@ -88,8 +88,8 @@ class Dataset:
         if missing:
             raise UserError(
                 f"{self.folder}: {len(missing):,} of the {len(self):,} labelled images are missing "
-                f"({examples(missing)}). Get the rest, or make a data set of those that are there "
-                "with `ccbench data prepare --partial`."
+                f"({examples(missing)}). Add them as linear PNG, TIFF, PPM or PFM files, or make "
+                "a data set of those that are there with `ccbench data prepare --partial`."
             )
         return {id_: self.found[id_] for id_ in self.ids}
 

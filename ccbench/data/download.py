@@ -12,9 +12,8 @@ from urllib.request import urlopen
 
 from ccbench.data.catalogue import Download, Publication, sha256_of
 from ccbench.data.progress import progress_bar
-from ccbench.data.writing import new_folder
 from ccbench.errors import UserError
-from ccbench.files import replacing
+from ccbench.files import new_folder, replacing
 from ccbench.home import home_folder
 
 logger = logging.getLogger(__name__)

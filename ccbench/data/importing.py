@@ -17,16 +17,19 @@ from ccbench.data.files import by_id, descendants
 from ccbench.data.labels import truth_of
 from ccbench.data.patches import Patches
 from ccbench.data.progress import for_each
-from ccbench.data.writing import file_for, new_folder, png_of, write_tables
+from ccbench.data.writing import file_for, png_of, write_tables
 from ccbench.errors import UserError
+from ccbench.files import new_folder
 from ccbench.imaging import exif
 from ccbench.imaging.decode import read_photo
+from ccbench.imaging.encode import format_named
 from ccbench.imaging.formats.detect import RAW_SUFFIXES
 from ccbench.imaging.image import Image
 from ccbench.imaging.photo import Photo
 from ccbench.imaging.preview import image_preview
 from ccbench.imaging.sample import Box, linear_copy, patch_light
 from ccbench.tables.ids import own_ids
+from ccbench.tables.wording import counted, examples
 
 logger = logging.getLogger(__name__)
 
@@ -45,14 +48,27 @@ def raw_files(inputs: Sequence[Path]) -> dict[str, Path]:
     """The named files, and the RAW files of the named folders, by id."""
     paths: list[Path] = []
     for path in inputs:
-        found = [file for file in descendants(path, _DEPTH) if file.suffix.lower() in RAW_SUFFIXES]
-        if not found and not path.is_file():
-            raise UserError(f"{path}: there is no RAW file there. Check the path.")
-        paths += found or [path]
+        paths += [path] if path.is_file() else _raw_in(path)
     paths = list(dict.fromkeys(path.resolve() for path in paths))
     top = Path(os.path.commonpath([path.parent for path in paths]))
     ids = own_ids([path.relative_to(top).as_posix() for path in paths])
     return by_id(zip(ids, paths, strict=True))
+
+
+def _raw_in(folder: Path) -> list[Path]:
+    """A finished photo is worth a word, unless the camera saved it beside its RAW file."""
+    found = list(descendants(folder, _DEPTH))
+    raw = [file for file in found if file.suffix.lower() in RAW_SUFFIXES]
+    stems = {file.stem for file in raw}
+    finished = [file.name for file in found if format_named(file.suffix) and file.stem not in stems]
+    photos = f"{counted(len(finished), 'finished photo')} ({examples(finished)})"
+    why = "The camera has balanced them already, so they cannot be labelled. Shoot in RAW."
+    if not raw:
+        more = f", only {photos}. {why}" if finished else ". Check the path."
+        raise UserError(f"{folder}: there is no RAW file there{more}")
+    if finished:
+        logger.warning("%s: left out %s. %s", folder, photos, why)
+    return raw
 
 
 def import_raw(

@@ -9,8 +9,9 @@ import numpy as np
 from ccbench.data.catalogue import note_source
 from ccbench.data.dataset import Dataset
 from ccbench.data.progress import for_each
-from ccbench.data.writing import file_for, new_folder, png_of, write_tables
+from ccbench.data.writing import file_for, png_of, write_tables
 from ccbench.errors import UserError
+from ccbench.files import new_folder
 
 logger = logging.getLogger(__name__)
 

@@ -1,10 +1,7 @@
 """Writing a data set folder."""
 
 import logging
-import secrets
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -18,25 +15,6 @@ from ccbench.tables.wording import quoted
 logger = logging.getLogger(__name__)
 
 _WHITE = 65535
-
-
-@contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """A hidden neighbour to fill, which becomes `path` only if the block succeeds."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UserError(f"{path} is there already. Name a new or an empty folder.")
-    path = path.resolve()
-    partial = path.with_name(f".partial-{secrets.token_hex(4)}")
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        if path.exists():  # It may be the working folder, so it is filled and not replaced.
-            for part in partial.iterdir():
-                part.rename(path / part.name)
-        else:
-            partial.rename(path)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def png_of(pixels: Array) -> bytes:

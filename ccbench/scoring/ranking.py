@@ -58,7 +58,7 @@ def compare(
 
 
 def ranks(measure: Measure, values: Sequence[float | None]) -> dict[int, int]:
-    """From the index of each defined figure to its rank, best first. Equal ones keep their order."""
+    """By the index of each defined figure, best first. Equal ones keep their order."""
     defined = [index for index, value in enumerate(values) if value is not None]
     places = _places(_costs(measure, [values[index] for index in defined])[None])[0]
     return {index: rank for rank, index in sorted(zip(places.tolist(), defined, strict=True))}

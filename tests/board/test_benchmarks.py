@@ -14,6 +14,7 @@ from ccbench.board.card import Card, write_card
 from ccbench.board.corrections import correct_truth
 from ccbench.board.downloads import download
 from ccbench.board.editions import ground_of
+from ccbench.board.log import read_log
 from ccbench.board.records import find_benchmark
 from ccbench.board.rules import Rules, now
 from ccbench.color.angles import angle
@@ -70,6 +71,8 @@ def test_the_template_can_be_submitted_and_the_labels_are_the_training_rows(cont
     labels = read_truth(download(board, "cup", "labels", contest.folder))
     assert labels.ids.tolist() == contest.truth.ids[:5].tolist()
     assert (labels.lights == contest.truth.lights[:5]).all()
+    plain = contest.write("").stat().st_mode
+    assert download(board, "cup", "labels", contest.folder).stat().st_mode == plain
     for what in ("images", "truth", "../board.sqlite"):
         with pytest.raises(UserError, match="offers no"):
             download(board, "cup", what, contest.folder)
@@ -139,6 +142,7 @@ def test_a_held_out_pixel_wise_board_lives_in_the_database(contest, tmp_path):
 
     grey = replace(truth.take(np.arange(35)), maps=lambda _: np.ones((4, 6, 3), np.float32))
     correct_truth(contest.board, "cup", grey, drop_missing=True)
+    assert read_log(contest.board)[-2].detail.startswith("35 of 35 labels changed")
     finals.close(contest.board, "cup")
     assert [(p.entry.id, p.public_rank) for p in contest.standings()] == [(2, 1), (1, 2)]
     assert contest.count("maps") == 36

@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ccbench.board import corrections, finals, organiser, schema, scores, visitor
+from ccbench.board import finals, organiser, rescoring, schema, scores, visitor
 from ccbench.board.corrections import correct_truth
 from ccbench.board.downloads import download
 from ccbench.board.editions import ground_of
+from ccbench.board.log import read_log
 from ccbench.board.records import find_benchmark
 from ccbench.board.store import open_board
+from ccbench.color.angles import angle
 from ccbench.errors import UserError
 from ccbench.scoring.score import score
 
@@ -102,6 +104,22 @@ def test_images_can_be_dropped_but_not_added_and_their_labels_stay_secret(contes
     assert contest.send("B", file).rank == 1
 
 
+def test_a_correction_says_what_it_changes(contest, caplog):
+    caplog.set_level("INFO")
+    old = contest.add(contest.labels(camera=["a"] * 85)).truth
+    lights, split = 7 * old.lights, old.columns["split"].copy()
+    lights[[10, 50]], split[84] = (1, 0, 0), "train"
+    new = replace(old, lights=lights, columns={"split": split}).take(np.arange(84, 0, -1))
+    correct_truth(contest.board, "cup", new, drop_missing=True)
+    told = (
+        f"2 of 84 labels changed, by up to {angle(old.lights[[10, 50]], (1, 0, 0)).max():.3g} "
+        "degrees ('i0010', 'i0050'); 1 image moved to another split; 1 image dropped; "
+        "1 column lost ('camera')"
+    )
+    assert told in caplog.text
+    assert read_log(contest.board)[-2].detail == told
+
+
 def test_a_closed_board_is_corrected_with_the_same_final_entries(contest):
     contest.add().send(noise=0.01)
     contest.send(noise=0.1)
@@ -118,7 +136,7 @@ def test_a_new_scorer_scores_all_again_at_the_start(contest, monkeypatch):
             raise UserError("Not read any more.")
         return errors_of(truth, file)
 
-    errors_of, files = corrections.errors_of, [contest.add(held_out=False).file()]
+    errors_of, files = rescoring.errors_of, [contest.add(held_out=False).file()]
     contest.send(file=files[0])
     contest.send()
     with contest.board.writing() as db:
@@ -126,7 +144,7 @@ def test_a_new_scorer_scores_all_again_at_the_start(contest, monkeypatch):
         db.execute(schema.scores.update().values(summary={}))
     with pytest.raises(UserError, match="scorer version 0"):
         contest.send()
-    monkeypatch.setattr(corrections, "errors_of", stricter)
+    monkeypatch.setattr(rescoring, "errors_of", stricter)
     open_board(contest.folder, contest.url).close()
     assert means(contest) == expected(contest.truth, files)
     assert visitor.benchmark(contest.board, "cup").data_version == 1

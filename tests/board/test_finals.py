@@ -138,7 +138,7 @@ def test_the_organiser_gets_every_file_card_and_contact(contest, tmp_path):
     assert rows[0]["file"] == "00001-x-a-b.csv"
     assert (folder / rows[0]["file"]).read_bytes() == file.read_bytes()
     assert card_beside(folder / rows[0]["file"]).authors == "Me"
-    with pytest.raises(UserError, match="not empty"):
+    with pytest.raises(UserError, match="is there already"):
         organiser.export_all(contest.board, "cup", folder)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ccbench.board import corrections, exports, finals, visitor
+from ccbench.board import exports, finals, rescoring, visitor
 from ccbench.board.downloads import download
 from ccbench.board.history import history
 from ccbench.board.store import open_board
@@ -44,9 +44,9 @@ def test_a_home_of_any_release_opens_with_nothing_lost(kept, home, monkeypatch):
 
         # The kept files and the truth still give the same scores.
         with monkeypatch.context() as patch:
-            patch.setattr(corrections, "SCORER_VERSION", SCORER_VERSION + 1)
+            patch.setattr(rescoring, "SCORER_VERSION", SCORER_VERSION + 1)
             for view in visitor.benchmarks(board):
-                corrections.upgrade_scorer(board, view.name)
+                rescoring.upgrade_scorer(board, view.name)
         check(board)
 
         template = download(board, "running", "template", home)

@@ -42,6 +42,17 @@ def test_a_bad_file_is_named_and_the_rest_are_kept(cli, photos, tmp_path):
     assert open_dataset(tmp_path / "out").ids == ("cool", "warm")
 
 
+def test_finished_photos_are_named_unless_they_have_a_raw_twin(cli, photos, tmp_path):
+    for name in ("warm.JPG", "phone.HEIC", "warm.xmp"):
+        (photos / name).touch()
+    run = cli("data", "import", photos, "--grey", "40,30,40,20", "-o", tmp_path / "out")
+    assert run.code == 0 and "left out 1 finished photo ('phone.HEIC')" in run.err
+    for raw in photos.glob("*.dng"):
+        raw.unlink()
+    run = cli("data", "import", photos, "--grey", "40,30,40,20", "-o", tmp_path / "none")
+    assert run.code == 2 and "no RAW file there, only 2 finished photos" in run.err
+
+
 def test_a_rectangle_that_misses_the_card_is_noticed(cli, photos, tmp_path):
     run = cli("data", "import", photos, "--grey", "20,30,40,20", "-o", tmp_path / "out")
     assert "warm.dng: the halves of the rectangle differ" in run.err

@@ -11,25 +11,26 @@ from ccbench.data.files import child
 from ccbench.data.labels import joined
 from ccbench.tables.truth import read_truth
 
-_SPLITS = ("train", "test")
+# The size of each published part. One of another size may be a secret set in the same layout.
+_SIZES = {"train": 1772, "test": 462}
 
 
 def open_layout(path: Path) -> Dataset | None:
     if path.is_file() and path.name.lower() == "gt.csv":
         path = path.parent
     folder = child(path, "SimpleCube++") or path
-    publication = CATALOGUE["simplecube"]
+    name = folder.resolve().name
     if file := _truth_file(folder):
-        name = folder.resolve().name
-        if name not in _SPLITS:
-            return cube_plus_plus(name, folder, read_truth(file), None)
-        return cube_plus_plus(f"simplecube-{name}", folder, read_truth(file), publication)
-    files = {split: file for split in _SPLITS if (file := _truth_file(folder / split))}
-    if not files:
+        truth = read_truth(file)
+        parts, title = {name: truth}, f"simplecube-{name}"
+    elif parts := {s: read_truth(file) for s in _SIZES if (file := _truth_file(folder / s))}:
+        marked = [part.with_column("split", np.full(len(part), s)) for s, part in parts.items()]
+        truth, title = joined(str(folder), marked), "simplecube"
+    else:
         return None
-    parts = {split: read_truth(file) for split, file in files.items()}
-    marked = [part.with_column("split", np.full(len(part), split)) for split, part in parts.items()]
-    return cube_plus_plus("simplecube", folder, joined(str(folder), marked), publication)
+    if all(len(part) == _SIZES.get(split) for split, part in parts.items()):
+        return cube_plus_plus(title, folder, truth, CATALOGUE["simplecube"])
+    return cube_plus_plus(name, folder, truth, None)
 
 
 def _truth_file(folder: Path) -> Path | None:

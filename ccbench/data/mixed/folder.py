@@ -63,15 +63,15 @@ def open_layout(path: Path) -> Dataset | None:
     truth = _listed(table, _Maps(maps, masks)) if table else _unlisted(top, _Maps(maps, masks))
     if masks:
         _require(top, truth.ids, masks, "mask")
-    name = top.resolve().name
+    name, mimo = top.resolve().name, _is_mimo(maps)
     return Dataset(
-        name=f"mimo-{name}" if name.lower() in _MIMO_PARTS else name,
+        name=f"mimo-{name}" if mimo and name.lower() in _MIMO_PARTS else name,
         folder=top,
         truth=truth,
         find=partial(_find_images, folders, set(truth.ids)),
         read=read_linear,
         matrices=matrices_in(top, truth),
-        publication=MIMO if not table and "set" in truth.columns else None,
+        publication=MIMO if mimo and not table else None,
     )
 
 
@@ -98,13 +98,23 @@ def _listed(file: Path, maps: _Maps) -> Truth:
 def _unlisted(folder: Path, maps: _Maps) -> Truth:
     ids = np.array(list(maps.maps), dtype=object)
     truth = Truth(str(folder), ids, _mean_lights(ids, maps), {}, maps)
-    parts = [path.parent.parent.resolve().name.lower() for path in maps.maps.values()]
-    if not set(parts) <= set(_MIMO_PARTS):
+    if not _is_mimo(maps.maps):
         return truth
+    parts = [_part(path.parent) for path in maps.maps.values()]
     # A lab scene is shot under several pairs of lights, named after its first underscore.
     scenes = [i.partition("_")[0] if p == "lab" else i for i, p in zip(ids, parts, strict=True)]
     columns = {"group": np.array(scenes, dtype=object), "set": np.array(parts, dtype=object)}
     return replace(truth, columns=columns)
+
+
+def _is_mimo(maps: Mapping[str, Path]) -> bool:
+    """Anyone may call a folder "lab". Only MIMO's own names make a truth public."""
+    folders = {path.parent for path in maps.values()}
+    return all(f.name.lower() == "groundtruth" and _part(f) in _MIMO_PARTS for f in folders)
+
+
+def _part(maps: Path) -> str:
+    return maps.parent.resolve().name.lower()
 
 
 def _mean_lights(ids: Array, read: Callable[[str], Array]) -> Array:
