@@ -9,6 +9,7 @@ import typer
 
 app = typer.Typer()
 
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."),
@@ -64,7 +65,7 @@ def predict(
         typer.Option(help="ESTIMATOR[+UNCERTAINTY], a model file, or file.py:name."),
     ] = None,
     mixed: Annotated[bool, typer.Option("--mixed", help="Write a light for each pixel.")] = False,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: Device = "auto",
     scheduler: Scheduler = None,
 ) -> None:
     """Run a method over a data set, and write a file that can be submitted."""

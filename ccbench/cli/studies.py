@@ -1,12 +1,13 @@
 """`ccbench study`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from ccbench.cli import methods, training
+from ccbench.cli.methods import Scheduler
+from ccbench.cli.training_options import training_options
 from ccbench.studies.registry import ALL, STUDIES
 
 app = typer.Typer()
@@ -18,29 +19,26 @@ _LISTING = "\n".join(["\b", "NAME is one of:", *(f"  {k:<18}{v}" for k, v in _NA
 
 
 @app.command(epilog=_LISTING)
+@training_options("domain", "holdout", "tv_weight", "label_noise", "filtered")
 def study(
-    context: typer.Context,
     name: Annotated[str, Argument(help=f"A study, or {ALL}.")],
-    folder: Annotated[Path, Argument(help="A labelled data set.")],
+    folder: Annotated[str, Argument(help="A labelled data set.")],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="For results and runs.")],
-    start: training.Start = None,
-    from_scratch: training.FromScratch = False,
-    imagenet: training.ImageNet = None,
-    paper: training.Paper = False,
-    epochs: training.Epochs = None,
-    steps: training.Steps = None,
-    size: training.Size = None,
-    width: training.Width = None,
-    depth: training.Depth = None,
-    l1_weight: training.L1Weight = None,
-    correlation_weight: training.CorrelationWeight = None,
-    seed: training.Seed = 0,
-    runs: training.Runs = None,
-    device: training.Device = "auto",
-    scheduler: methods.Scheduler = None,
+    methods: Annotated[
+        list[str] | None,
+        Option(
+            "--method",
+            help="One more method for the tables: file.py:name, a model file or an estimator.",
+        ),
+    ] = None,
+    scheduler: Scheduler = None,
+    **options: Any,
 ) -> None:
     """Make a paper's tables and figures on a data set. Finished runs in DIR are reused."""
     from ccbench.studies.run import run_studies
 
-    for report in run_studies(**context.params):
+    reports = run_studies(
+        name, folder, output, methods=methods or (), scheduler=scheduler, **options
+    )
+    for report in reports:
         print(report.summary(), flush=True)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ccbench.cli.training_options import training_options
+
 if TYPE_CHECKING:
     from ccbench.training.results import Result
 
@@ -18,30 +20,6 @@ Kinds = Annotated[
     str | None,
     Option(metavar="KINDS", help="Kinds with commas between them, or none. [default: all it has]"),
 ]
-Seed = Annotated[int, Option(help="The same seed gives the same model.")]
-Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
-Paper = Annotated[bool, Option("--paper", help="The published sizes, schedule and three runs.")]
-Runs = Annotated[int | None, Option(help="Train this many times, with successive seeds.")]
-Epochs = Annotated[int | None, Option(help="Passes over the training images.")]
-Steps = Annotated[int | None, Option(help="Batches to train on, in place of --epochs.")]
-BatchSize = Annotated[int | None, Option(help="Images in a batch, over all processes.")]
-LearningRate = Annotated[float | None, Option(help="The schedule's highest.")]
-Size = Annotated[int | None, Option(help="The side of the square that a new network sees.")]
-Start = Annotated[
-    str | None,
-    Option("--from", metavar="MODEL", help="Go on from this model, not the shipped one."),
-]
-FromScratch = Annotated[bool, Option("--from-scratch", help="Start from random weights.")]
-ImageNet = Annotated[Path | None, Option(help="torchvision's SqueezeNet 1.1 weights, for fc4.")]
-Domain = Annotated[str, Option(help="The images that the model is for: raw or photo.")]
-Holdout = Annotated[float, Option(help="The share of the rows kept to calibrate on.")]
-L1Weight = Annotated[float | None, Option(help="Of the uncertainty loss. [default: 2.56e-5]")]
-CorrelationWeight = Annotated[float | None, Option(help="Of the uncertainty loss. [default: 2.55]")]
-Width = Annotated[int | None, Option(help="Channels in a new pixel-wise U-Net's first level.")]
-Depth = Annotated[int | None, Option(help="Levels of a new pixel-wise U-Net.")]
-TvWeight = Annotated[float | None, Option(help="Of a light map's total variation in the loss.")]
-LabelNoise = Annotated[float | None, Option(help="On the mixture weights, as a share of each.")]
-Filtered = Annotated[str | None, Option(help="What PWCC's filter smooths: light, image or none.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _FIGURES = (
@@ -56,39 +34,19 @@ _FIGURES = (
 
 
 @app.command()
+@training_options()
 def train(
-    context: typer.Context,
     method: Annotated[str, Argument(help="ESTIMATOR or a model file, with or without +KIND.")],
     folders: Folders,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
     uncertainty: Kinds = None,
-    start: Start = None,
-    from_scratch: FromScratch = False,
-    imagenet: ImageNet = None,
-    paper: Paper = False,
-    epochs: Epochs = None,
-    steps: Steps = None,
-    batch_size: BatchSize = None,
-    learning_rate: LearningRate = None,
-    size: Size = None,
-    domain: Domain = "raw",
-    holdout: Holdout = 0.2,
-    l1_weight: L1Weight = None,
-    correlation_weight: CorrelationWeight = None,
-    width: Width = None,
-    depth: Depth = None,
-    tv_weight: TvWeight = None,
-    label_noise: LabelNoise = None,
-    filtered: Filtered = None,
-    seed: Seed = 0,
-    runs: Runs = None,
-    device: Device = "auto",
     as_json: Json = False,
+    **options: Any,
 ) -> None:
     """Train a method and calibrate its uncertainty. Run it again to resume after a stop."""
     from ccbench.training.train import train
 
-    models = train(method, folders, output, uncertainty=_kinds(uncertainty), **_options(context))
+    models = train(method, folders, output, uncertainty=_kinds(uncertainty), **options)
     for path, model in models.items():
         if as_json:
             facts = {"model": str(path), "uncertainty": list(model.uncertainties), **model.notes}
@@ -101,8 +59,8 @@ def train(
 
 
 @app.command()
+@training_options("domain")
 def evaluate(
-    context: typer.Context,
     method: Annotated[
         str, Argument(help="ESTIMATOR, a model file or file.py:name, with or without +KIND.")
     ],
@@ -116,32 +74,13 @@ def evaluate(
         ),
     ] = None,
     uncertainty: Kinds = None,
-    start: Start = None,
-    from_scratch: FromScratch = False,
-    imagenet: ImageNet = None,
-    paper: Paper = False,
-    epochs: Epochs = None,
-    steps: Steps = None,
-    batch_size: BatchSize = None,
-    learning_rate: LearningRate = None,
-    size: Size = None,
-    holdout: Holdout = 0.2,
-    l1_weight: L1Weight = None,
-    correlation_weight: CorrelationWeight = None,
-    width: Width = None,
-    depth: Depth = None,
-    tv_weight: TvWeight = None,
-    label_noise: LabelNoise = None,
-    filtered: Filtered = None,
-    seed: Seed = 0,
-    runs: Runs = None,
-    device: Device = "auto",
     as_json: Json = False,
+    **options: Any,
 ) -> None:
     """Train and predict under a protocol: out-of-fold predictions, their cards and scores."""
     from ccbench.training.evaluate import evaluate
 
-    kinds, options = _kinds(uncertainty), _options(context)
+    kinds = _kinds(uncertainty)
     done = evaluate(method, folders, output, protocol=protocol, uncertainty=kinds, **options)
     if as_json:
         print(json.dumps([_described(result) for result in done.results], indent=2))
@@ -153,14 +92,6 @@ def _kinds(text: str | None) -> list[str] | None:
     if text is None:
         return None
     return [kind for kind in text.replace(",", " ").split() if kind != "none"]
-
-
-def _options(context: typer.Context) -> dict[str, Any]:
-    """The command's parameters that are fields of `Options`."""
-    from ccbench.training.options import Options
-
-    names = Options.__dataclass_fields__.keys()
-    return {name: value for name, value in context.params.items() if name in names}
 
 
 def _print_held_out(estimator: str, notes: Mapping[str, Any]) -> None:

@@ -17,6 +17,11 @@ def split_name(text: str) -> tuple[str, str | None]:
     return text, None
 
 
+def text_of(method: object) -> str:
+    """A method's name or path, less its kind. An object has none."""
+    return split_name(os.fspath(method))[0] if isinstance(method, str | os.PathLike) else ""
+
+
 def is_code(text: str) -> bool:
     return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
 
@@ -37,3 +42,10 @@ def is_model_file(text: str) -> bool:
 def model_path(text: str) -> Path:
     """A file on the Hub is fetched."""
     return hub.fetch_model(text) if hub.is_hub(text) else Path(text).expanduser()
+
+
+def short_name(method: Any) -> str:
+    """As a public card may show it: a file without its folder, or an object's name."""
+    if isinstance(method, str | os.PathLike):
+        return Path(method).name
+    return str(getattr(method, "__name__", type(method).__name__))

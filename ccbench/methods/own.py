@@ -1,5 +1,7 @@
 """A researcher's own method: a callable, an estimator object, or `file.py:name`."""
 
+import copy
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib.util import module_from_spec, spec_from_file_location
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccbench.color.angles import unit
+from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
 from ccbench.imaging.image import Image
@@ -22,6 +26,8 @@ FULL_SIZE = 2**16
 """The `side` of a method that does not state one: it is given every pixel."""
 
 _EXPECTED = "Return the light as three numbers, (light, uncertainty), or an H x W x 3 light map."
+_CALLS = "ccbench calls name(pixels) or name.estimate(images), and name.fit(images, lights)."
+_NOT_THE_USERS = (f"{Path(__file__).parents[1]}{os.sep}", copy.__file__, "<frozen")
 _added_folders: list[str] = []
 
 
@@ -34,10 +40,8 @@ class OwnEstimator:
     side: int
 
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
-        # Copies, since code that changes its input must not change the photo or the next pass.
-        copies = [replace(image, pixels=image.pixels.copy()) for image in images]
-        with blaming(self.name):
-            answers = list(self.run(copies))
+        with _blaming(self.name, _CALLS):
+            answers = list(self.run([*map(lent, images)]))
         if len(answers) != len(images):
             raise UserError(f"{self.name} gave {len(answers)} answers for {len(images)} images.")
         return [self._checked(*pair) for pair in zip(answers, images, strict=True)]
@@ -60,14 +64,38 @@ class OwnEstimator:
 def own_estimator(source: Any, name: str) -> OwnEstimator:
     """From a function of H x W x 3 linear pixels, an `Estimator`, or a class of either."""
     if isinstance(source, type):
-        with blaming(name):
-            source = source()
-    side = int(getattr(source, "side", FULL_SIZE))
+        source = _fresh(source, name)
+    side = getattr(source, "side", FULL_SIZE)
+    if not isinstance(side, Real) or not float(side) >= 1:
+        raise UserError(f"{name}.side is {side!r}. Give the longest side in pixels, such as 256.")
+    side = int(min(float(side), FULL_SIZE))
     if hasattr(source, "estimate"):
         return OwnEstimator(name, source.estimate, side)
     if not callable(source):
         raise UserError(f"{name} is not a method. Name a function that takes an RGB array.")
     return OwnEstimator(name, lambda images: [source(image.pixels) for image in images], side)
+
+
+def fitted(source: Any, name: str, images: Callable[[int], Sequence[Image]], lights: Array) -> Any:
+    """A copy of an object, or an instance of a class, fitted on the `images` of its side."""
+    source = _fresh(source, name)
+    given: Sequence[Any] = images(own_estimator(source, name).side)
+    if not hasattr(source, "estimate"):
+        given = [image.pixels for image in given]
+    with _blaming(name, _CALLS):
+        source.fit(given, lights.copy())
+    return source
+
+
+def _fresh(source: Any, name: str) -> Any:
+    """So that nothing that was learnt in one fold reaches another."""
+    with _blaming(name, "Name a class that needs no arguments, or an object that can be copied."):
+        return source() if isinstance(source, type) else copy.deepcopy(source)
+
+
+def lent(image: Image) -> Image:
+    """A copy, since code that changes its input must not change the photo or the next pass."""
+    return replace(image, pixels=image.pixels.copy(), mask=image.mask.copy())
 
 
 def from_file(path: Path, name: str) -> Any:
@@ -81,7 +109,7 @@ def from_file(path: Path, name: str) -> Any:
         sys.path.append(str(path.parent))
         _added_folders.append(str(path.parent))
     sys.modules[module_name] = module = module_from_spec(spec)
-    with blaming(path.name):
+    with _blaming(path.name):
         spec.loader.exec_module(module)
     if not hasattr(module, name):
         defined = [
@@ -139,20 +167,22 @@ def _finite(estimate: Estimate) -> float | None:
 
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
+def _blaming(name: str, remedy: str = "") -> Iterator[None]:
     """A failure in the user's code is theirs to put right, so say where it happened.
 
-    A script that exits counts as one, or the run would end as if it had succeeded.
+    A script that exits counts as one, or the run would end as if it had succeeded. The remedy is
+    for a call that failed before any of their code ran.
     """
     try:
         yield
     except UserError:
         raise
     except (Exception, SystemExit) as error:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename != __file__ and not frame.filename.startswith("<frozen")
-        ]
-        place = f" at {frames[0].filename}, line {frames[0].lineno}" if frames else ""
-        raise UserError(f"{name} failed{place}: {type(error).__name__}: {error}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        frame = next((f for f in frames if not f.filename.startswith(_NOT_THE_USERS)), None)
+        cause = f"{type(error).__name__}: {error}"
+        if frame is None:
+            raise UserError(f"{name} failed: {cause}. {remedy}".strip()) from error
+        raise UserError(
+            f"{name} failed at {frame.filename}, line {frame.lineno}: {cause}"
+        ) from error

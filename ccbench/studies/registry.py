@@ -15,15 +15,21 @@ class Study:
     Attributes:
         target: `module:function` under `ccbench.studies`, from a `Workspace` to its findings.
         pixelwise: whether it needs a light map for each image, and not one light.
+        compares: whether it also shows the methods that the user adds.
     """
 
     target: str
     title: str
     pixelwise: bool = False
+    compares: bool = False
 
 
 def _uncertainty(module: str, title: str) -> Study:
     return Study(f"uncertainty.{module}:study", title)
+
+
+def _comparing(module: str, title: str) -> Study:
+    return Study(f"uncertainty.{module}:study", title, compares=True)
 
 
 def _pixel_wise(module: str, title: str) -> Study:
@@ -31,15 +37,15 @@ def _pixel_wise(module: str, title: str) -> Study:
 
 
 STUDIES = {
-    "estimators": _uncertainty("estimators", "Estimator by uncertainty (Tables 2 and 3)"),
-    "most-uncertain": _uncertainty("most_uncertain", "The most uncertain images (Fig. 2)"),
-    "deciles": _uncertainty("deciles", "Error by decile of uncertainty (Fig. 3, A.2)"),
+    "estimators": _comparing("estimators", "Estimator by uncertainty (Tables 2 and 3)"),
+    "most-uncertain": _comparing("most_uncertain", "The most uncertain images (Fig. 2)"),
+    "deciles": _comparing("deciles", "Error by decile of uncertainty (Fig. 3, A.2)"),
     "cascade-budget": _uncertainty("cascade_budget", "The cascade under a FLOP budget (Fig. 5)"),
     "cascade-accuracy": _uncertainty("cascade_accuracy", "The most accurate cascade (Table 5)"),
     "perturbations": _uncertainty("perturbations", "The landscape of perturbations (A.1)"),
     "percentiles": _uncertainty("percentiles", "The landscape of percentiles (A.1)"),
     "mc-passes": _uncertainty("mc_passes", "The number of MC-dropout passes (A.3)"),
-    "usability": _uncertainty("usability", "The usability of each uncertainty (A.4)"),
+    "usability": _comparing("usability", "The usability of each uncertainty (A.4)"),
     "confidence-maps": _uncertainty("confidence_maps", "Confidence and weight maps (A.5)"),
     "ablation": _uncertainty("ablation", "The terms of the single-shot loss (Table 4)"),
     "loss-weights": _uncertainty("loss_weights", "The choice of loss weights (Fig. 4)"),
@@ -66,3 +72,10 @@ def chosen(name: str, pixelwise: bool) -> list[str]:
             "Use another data set; `ccbench study --help` lists the studies."
         )
     return names
+
+
+def check_compares(names: list[str]) -> None:
+    """Refuse methods of the user's that none of these studies would show."""
+    if not any(STUDIES[name].compares for name in names):
+        able = ", ".join(name for name, study in STUDIES.items() if study.compares)
+        raise UserError(f"--method adds a method only to the studies {able}. Leave it out here.")

@@ -3,16 +3,18 @@
 import logging
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from ccbench.data.dataset import open_dataset
+from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.methods.device import device_memory
+from ccbench.methods.load import MethodSource
+from ccbench.methods.naming import short_name
 from ccbench.pipeline.cluster import connected
-from ccbench.studies.registry import STUDIES, check_name, chosen
+from ccbench.studies.registry import STUDIES, check_compares, check_name, chosen
 from ccbench.studies.report import Report, Table, write_report
 from ccbench.studies.workspace import Workspace
 from ccbench.training.options import Options
@@ -25,28 +27,34 @@ def run_studies(
     folder: str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
+    methods: Sequence[MethodSource] = (),
     scheduler: str | None = None,
     **options: Any,
 ) -> Iterator[Report]:
     """Write each study that `name` stands for to the folder `output`, and yield its report.
 
     `options` are the fields of `Options`. Each estimator gets those that it has a use for.
+    `methods` are set beside the paper's estimators, and can be any that `evaluate` takes.
     With the address of a Dask `scheduler`, its workers do the training.
     """
     check_name(name)
     settings, out = Options(**options), Path(output).expanduser()
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Name a folder for the results.")
-    dataset = open_dataset(os.fspath(folder))
+    dataset = open_source(os.fspath(folder))
     names = chosen(name, pixelwise=dataset.truth is not None and bool(dataset.truth.maps))
+    if methods:
+        check_compares(names)
     with connected(scheduler) as cluster, device_memory():
-        workspace = Workspace(dataset, out, settings, cluster)
+        workspace = Workspace(dataset, out, settings, cluster, methods)
         for each in names:
             study = STUDIES[each]
             logger.info("%s: %s", each, study.title)
             workspace.cards.clear()
             findings = list(resolve_name(f"ccbench.studies.{study.target}")(workspace))
             words = [each, Path(folder).resolve().name, "-o", out.resolve().name, *settings.words()]
+            for method in methods if study.compares else ():
+                words += ["--method", short_name(method)]
             setting = _setting(workspace, shlex.join(["ccbench", "study", *words]))
             report = Report(out / f"{each}.md", study.title, setting, findings)
             write_report(report)

@@ -51,6 +51,7 @@ class Trained:
 
     Attributes:
         truth: of the scored images, in the order of every outcome's errors.
+        runs: the folds that have a model file, which the user's own code has not.
         outcomes: by kind; "" stands for the estimator with none.
     """
 
@@ -68,6 +69,7 @@ class Trained:
             [
                 Fold(p, scored.searchsorted(p.test.rows), evaluation.models[seed, p.name], device)
                 for p in parts
+                if (seed, p.name) in evaluation.models
             ]
             for seed in dict.fromkeys(result.seed for result in evaluation.results)
         ]

@@ -6,16 +6,17 @@ import logging
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from ccbench.estimators.tensors import Network
+
 logger = logging.getLogger(__name__)
 
-Network = TypeVar("Network", bound=nn.Module)
 Weights = dict[str, Tensor]
 
 

@@ -28,7 +28,7 @@ def joined(device: str) -> Iterator[bool]:
         yield is_leader()
         return
     if device != "cpu":
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+        _take_own_gpu(device)
     dist.init_process_group("gloo" if device == "cpu" else "nccl")
     if not is_leader():
         logging.getLogger("ccbench").setLevel(logging.ERROR)
@@ -36,6 +36,16 @@ def joined(device: str) -> Iterator[bool]:
         yield is_leader()
     finally:
         dist.destroy_process_group()
+
+
+def _take_own_gpu(device: str) -> None:
+    processes, gpus = int(os.environ["LOCAL_WORLD_SIZE"]), torch.cuda.device_count()
+    if device != "cuda" or processes > gpus:
+        raise UserError(
+            f"Under torchrun each process takes a GPU of its own, of the {gpus} here. Start no "
+            "more than that, and choose them with CUDA_VISIBLE_DEVICES, not with --device cuda:N."
+        )
+    torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
 
 
 def wrap(module: nn.Module) -> nn.Module:

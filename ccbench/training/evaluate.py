@@ -13,7 +13,7 @@ from ccbench.errors import UserError
 from ccbench.methods.device import device_memory
 from ccbench.methods.load import MethodSource, load_method, method_of
 from ccbench.methods.method import Method
-from ccbench.methods.naming import is_model_file, split_name
+from ccbench.methods.naming import is_model_file, text_of
 from ccbench.training.examples import Examples
 from ccbench.training.fitting import Fitted
 from ccbench.training.fold_models import fold_model, model_path
@@ -64,8 +64,7 @@ def evaluate(
     folder, settings = Path(output).expanduser(), Options(**options)
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the results.")
-    text = split_name(os.fspath(method))[0] if isinstance(method, str | os.PathLike) else ""
-    if protocol == AS_IS or (protocol is None and is_model_file(text)):
+    if protocol == AS_IS or (protocol is None and is_model_file(text_of(method))):
         return _as_it_is(method, uncertainty, open_inputs(folders), folder, settings)
 
     learner = learner_of(method, uncertainty, settings)
@@ -139,19 +138,20 @@ def _methods(learner: Learner, fitted: Fitted) -> list[Method]:
     """One for each kind and, unless kinds were named, the estimator as its bare name runs."""
     bare = "single-shot" if "single-shot" in learner.kinds else None
     model, device = replace(fitted.model, default_kind=bare), learner.options.device
-    kinds = learner.kinds if learner.asked and learner.kinds else (None, *learner.kinds)
+    fitted_kinds = [kind for kind in learner.kinds if kind in model.uncertainties]
+    kinds: Sequence[str | None] = fitted_kinds if learner.asked else [None, *fitted_kinds]
     return [
         replace(
             method_of(model, kind, device, fitted.own),
             name=f"{learner.name}+{kind}" if kind else learner.name,
         )
-        for kind in kinds
+        for kind in kinds or [None]
     ]
 
 
 def _predict(learner: Learner, fitted: Fitted, test: Examples, answers: Answers) -> None:
     """A fold's model may know the test images from its start, or from another data set."""
-    scored = {dataset.name for dataset in test.datasets}
+    scored = {dataset.name for dataset, _ in test.by_dataset()}
     starts = [each.start for each in (learner, *learner.stages) if each.start]
     sets = [one for model in (fitted.model, *fitted.model.stages) for one in model.training]
     suspects = [one for one in sets if one.name not in scored]

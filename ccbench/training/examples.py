@@ -15,6 +15,7 @@ from ccbench.errors import UserError
 from ccbench.estimators.batches import batches
 from ccbench.estimators.camera import converted, sensor_conversion
 from ccbench.imaging.image import Image
+from ccbench.methods.own import lent
 from ccbench.pipeline.reading import LazyImages
 from ccbench.tables.groups import groups_of, numbered
 from ccbench.tables.truth import Truth
@@ -122,17 +123,14 @@ class Examples:
         """N x 3, at unit length."""
         return unit(self.pool.lights[self.rows] * self.gains)
 
-    @property
-    def datasets(self) -> list[Dataset]:
-        """These rows as subsets of the data sets that they come from, in their own RGB."""
-        return [
-            self.pool.datasets[owner].subset(self.ids[self.owners == owner])
-            for owner in np.unique(self.owners)
-        ]
+    def by_dataset(self) -> Iterator[tuple[Dataset, "Examples"]]:
+        """Each data set that these rows come from, with its part of them."""
+        for owner in np.unique(self.owners):
+            yield self.pool.datasets[owner], self.take(self.owners == owner)
 
-    def images(self, side: int) -> Sequence[Image]:
+    def images(self, side: int, copies: bool = False) -> Sequence[Image]:
         """With the long side at most `side`. Each is read when it is first asked for."""
-        return _Images(self, side)
+        return _Images(self, side, copies)
 
     def features(self, extract: Callable[[Sequence[Image]], Array], side: int) -> Array:
         """A row of features for each image. Subsets share what any of them has computed."""
@@ -146,6 +144,7 @@ class Examples:
 class _Images(Sequence[Image]):
     examples: Examples
     side: int
+    copies: bool
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -156,11 +155,12 @@ class _Images(Sequence[Image]):
     def __getitem__(self, index: slice) -> "_Images": ...
     def __getitem__(self, index: int | slice) -> "Image | _Images":
         if isinstance(index, slice):
-            return _Images(self.examples.take(index), self.side)
-        return next(iter(_Images(self.examples.take(np.array([index])), self.side)))
+            return replace(self, examples=self.examples.take(index))
+        return next(iter(replace(self, examples=self.examples.take(np.array([index])))))
 
     def __iter__(self) -> Iterator[Image]:
         images = self.examples.pool.images(self.examples.rows.tolist(), self.side)
+        images = map(lent, images) if self.copies else images
         return (converted(image, self.examples.camera) for image in images)
 
 

@@ -1,6 +1,5 @@
 """From a learner and its rows to a model: fit, then calibrate on rows that it was not fitted on."""
 
-import copy
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from ccbench.estimators.camera import reference_camera
 from ccbench.methods.fitting import calibrated, fit_uncertainty
 from ccbench.methods.load import method_of
 from ccbench.methods.model_file import Model
-from ccbench.methods.own import blaming, own_estimator
+from ccbench.methods.own import fitted, own_estimator
 from ccbench.methods.registry import find, imported
 from ccbench.training.examples import Examples
 from ccbench.training.held_out import Unseen, error_summary, held_out_rows, inner_folds
@@ -53,6 +52,8 @@ def fit_model(learner: Learner, inputs: Inputs, checkpoints: Path) -> Fitted:
     held_out = [HeldOut(one, part.images(one.side), part.lights) for one, part in unseen]
     evidence = Evidence(held_out, rows.seen_by(camera).lights, camera)
     kinds = learner.kinds if unseen else ()
+    if kinds and learner.own is not None and not learner.asked and _gives_maps(held_out[0]):
+        kinds = ()
     inherited = learner.start.training if learner.start else ()
     model = Model(
         estimator=learner.estimator,
@@ -74,7 +75,8 @@ def cascade_of(learner: Learner, stages: Sequence[Model]) -> Model:
 def _fit_with_held_out(learner: Learner, job: Job) -> tuple[Job, Any, list[Unseen]]:
     """The final estimator, the job that made it, and the rows to calibrate on."""
     rows = job.examples
-    if not learner.options.holdout or not len(rows):
+    unmeasured = learner.own is not None and not learner.kinds
+    if unmeasured or not learner.options.holdout or not len(rows):
         return job, _fit(learner, job), []
     if not learner.learns_from_labels:
         estimator = _fit(learner, replace(job, examples=job.held_out))
@@ -114,16 +116,17 @@ def _seeded(recipe: Callable[[Job], Any], job: Job) -> Any:
 
 
 def _fit_own(learner: Learner, examples: Examples) -> Estimator:
-    """A fresh copy for each fit, so that nothing learnt in one fold reaches another."""
     source = learner.own
     if learner.learns_from_labels:
-        with blaming(learner.name):
-            source = source() if isinstance(source, type) else copy.deepcopy(source)
-            images = examples.images(own_estimator(source, learner.name).side)
-            takes_arrays = not hasattr(source, "estimate")
-            given = [image.pixels.copy() for image in images] if takes_arrays else images
-            source.fit(given, examples.lights.copy())
+        source = fitted(
+            source, learner.name, partial(examples.images, copies=True), examples.lights
+        )
     return own_estimator(source, learner.name)
+
+
+def _gives_maps(held_out: HeldOut) -> bool:
+    """Only its answer tells this of the user's own method. The kinds all score one light."""
+    return bool(held_out.estimator.estimate([held_out.images[0]])[0].light.ndim == 3)
 
 
 def _calibrate(kind: str, estimator: Any, job: Job, evidence: Evidence) -> Uncertainty:

@@ -13,7 +13,7 @@ def identity_of(learner: Learner, inputs: Inputs) -> str:
     """Changes with the options, start, labels and image files, but not with their folders."""
     examples = inputs.examples
     options = replace(learner.options, device="auto", start=None, imagenet=None, from_scratch=False)
-    files = [file for dataset in examples.datasets for file in dataset.files.values()]
+    files = [dataset.files[id_] for dataset, rows in examples.by_dataset() for id_ in rows.ids]
     files += inputs.photo_files
     files += [Path(learner.options.imagenet).expanduser()] if learner.options.imagenet else []
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -15,7 +15,7 @@ from ccbench.training.examples import Examples, examples_of
 
 Folder = str | PathLike[str] | Dataset
 
-_PHOTOS = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff"})
+_PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +41,11 @@ def open_inputs(folders: Folder | Sequence[Folder], with_photos: bool = False) -
         raise UserError("There is no data set to learn from. Name at least one folder.")
     datasets, albums = [], []
     for folder in several:
-        if isinstance(folder, Dataset):
-            datasets.append(folder)
-        elif with_photos and (files := _photos_in(Path(folder).expanduser())):
-            albums.append((Path(folder).resolve().name, files))
+        opened = folder if isinstance(folder, Dataset) else _opened(fspath(folder), with_photos)
+        if isinstance(opened, Dataset):
+            datasets.append(opened)
         else:
-            datasets.append(open_source(fspath(folder)))
+            albums.append(opened)
     names = [*(dataset.name for dataset in datasets), *(name for name, _ in albums)]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise UserError(f"Two folders are called {repeated}. Name each once, or rename one.")
@@ -61,8 +60,13 @@ def photo_image(file: Path, side: int) -> Image:
     return linear_copy(read_photo(file), side)
 
 
-def _photos_in(folder: Path) -> list[Path]:
-    """Nothing, if the folder is a data set with labels."""
-    files = [file for file in descendants(folder, depth=2) if file.suffix.lower() in _PHOTOS]
-    layouts = (import_module(module).open_layout(folder) for module in LAYOUTS if files)
-    return [] if any(each is not None and each.truth is not None for each in layouts) else files
+def _opened(source: str, with_photos: bool) -> Dataset | tuple[str, list[Path]]:
+    """A data set, or the name and the files of a folder of photos."""
+    folder = Path(source).expanduser()
+    found = descendants(folder, depth=2) if with_photos else ()
+    photos = [file for file in found if file.suffix.lower() in _PHOTOS]
+    if not photos:
+        return open_source(source)
+    layouts = (import_module(module).open_layout(folder) for module in LAYOUTS)
+    labelled = (each for each in layouts if each is not None and each.truth is not None)
+    return next(labelled, (folder.resolve().name, photos))

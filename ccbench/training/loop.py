@@ -7,18 +7,19 @@ number. A run that resumes from a checkpoint therefore ends where an unbroken on
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ccbench.errors import UserError
+from ccbench.estimators.tensors import Network
 from ccbench.training import distributed
-from ccbench.training.checkpoint import Progress, fingerprint
+from ccbench.training.checkpoint import Progress, Weights, fingerprint
 from ccbench.training.meter import Meter
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,6 @@ logger = logging.getLogger(__name__)
 Batch = tuple[Tensor, ...]
 MakeBatch = Callable[[torch.Generator], Batch]
 Loss = Callable[[nn.Module, Batch], Tensor]
-Network = TypeVar("Network", bound=nn.Module)
 
 CHECKPOINT_SECONDS = 30.0
 
@@ -95,30 +95,42 @@ def fit(
     optimizer = _optimizer(module, plan)
     progress = Progress(module, optimizer, averaged=plan.average is not None)
     path = run.checkpoints / f"{plan.name}.safetensors" if run.checkpoints else None
-    with torch.random.fork_rng([run.device] if run.device.type == "cuda" else []):
-        identity = fingerprint(f"{plan} {run.seed}", module, make_batch(_seeded(run.seed, 0)))
+    with _own_generators(run.device):
+        identity = fingerprint(f"{plan} {run.seed}", module, make_batch(_seeded(run, 0)))
         if path and progress.restore(path, identity):
             logger.info("%s: resuming at step %d of %d", plan.name, progress.step, plan.steps)
         learner = distributed.wrap(module)
         meter = Meter(plan.name, progress.step, plan.steps)
         saved = time.monotonic()
         while progress.step < plan.steps:
-            batch = distributed.share(make_batch(_seeded(run.seed, progress.step)))
+            batch = distributed.share(make_batch(_seeded(run, progress.step)))
             meter.add(_step(learner, batch, loss, plan, progress, run.device))
             last = progress.step == plan.steps
             if select and (last or progress.step % plan.select_every == 0):
                 with torch.no_grad():
                     progress.offer(select(progress.candidate().eval()))
-            if path and (last or time.monotonic() - saved >= CHECKPOINT_SECONDS):
-                if distributed.is_leader():
+            if last or time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                _check_finite(plan.name, progress.result())
+                if path and distributed.is_leader():
                     progress.save(path, identity)
                 saved = time.monotonic()
     module.load_state_dict(progress.result())
-    if not all(parameter.isfinite().all() for parameter in module.parameters()):
-        raise UserError(
-            f"{plan.name}: training diverged. Check the images and labels, or try another --seed."
-        )
     return module.eval()
+
+
+@contextmanager
+def _own_generators(device: torch.device) -> Iterator[None]:
+    """Makes the run's GPU the current one, and leaves the caller's random numbers as they were."""
+    gpus = [device] if device.type == "cuda" else []
+    with torch.cuda.device(device) if gpus else nullcontext(), torch.random.fork_rng(gpus):
+        yield
+
+
+def _check_finite(name: str, weights: Weights) -> None:
+    if not all(weight.isfinite().all() for weight in weights.values()):
+        raise UserError(
+            f"{name}: training diverged. Lower --learning-rate, or check the images and labels."
+        )
 
 
 def _optimizer(module: nn.Module, plan: Plan) -> torch.optim.Optimizer:
@@ -129,11 +141,11 @@ def _optimizer(module: nn.Module, plan: Plan) -> torch.optim.Optimizer:
     )
 
 
-def _seeded(seed: int, step: int) -> torch.Generator:
+def _seeded(run: Run, step: int) -> torch.Generator:
     """Seed dropout for this step, and return the generator of its batch."""
-    for_batch, for_dropout = np.random.SeedSequence([seed, step]).generate_state(2).tolist()
+    for_batch, for_dropout = np.random.SeedSequence([run.seed, step]).generate_state(2).tolist()
     torch.default_generator.manual_seed(for_dropout + distributed.rank())
-    if torch.cuda.is_initialized():
+    if run.device.type == "cuda":
         torch.cuda.manual_seed(for_dropout + distributed.rank())
     return torch.Generator().manual_seed(for_batch)
 

@@ -31,11 +31,12 @@ class LossWeights:
     correlation: float = 2.55
 
     @classmethod
-    def of(cls, options: Options) -> Self:
-        """The paper's, unless the user gave others."""
+    def of(cls, options: Options, correlation: float = correlation) -> Self:
+        """The user's; else the paper's, but with this `correlation` weight unless `--paper`."""
+        usual = cls.correlation if options.paper else correlation
         return cls(
             cls.l1 if options.l1_weight is None else options.l1_weight,
-            cls.correlation if options.correlation_weight is None else options.correlation_weight,
+            usual if options.correlation_weight is None else options.correlation_weight,
         )
 
 

@@ -32,6 +32,9 @@ from ccbench.uncertainty.dual_network import DualShotNetwork
 
 Objective = Callable[[Output, Batch], Tensor]
 
+_JOINT_CORRELATION = 1.0
+"""At the paper's weight, a network earns its correlation by erring where it says that it will."""
+
 
 def fit_network(job: Job) -> NetworkEstimator:
     """The recipe of `fc4`, `conv-mean` and their single-shot forms."""
@@ -47,7 +50,7 @@ def fit_network(job: Job) -> NetworkEstimator:
         lesson.teach(job.name, network, lambda output, batch: angle(output.light, batch[1]).mean())
         return estimator_type(network, white)
 
-    weights = LossWeights.of(job.options)
+    weights = LossWeights.of(job.options, _JOINT_CORRELATION)
 
     def joint(output: Output, batch: Batch) -> Tensor:
         return single_shot_loss(output.light, output.score, batch[1], weights)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from ccbench.errors import UserError
 from ccbench.imaging.image import Domain
@@ -88,7 +88,7 @@ class Options:
         asked = self.epochs * math.ceil(images / batch_size) if self.epochs else self.steps
         return asked or default
 
-    def given(self) -> dict[str, object]:
+    def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
         return {field.name: value for field, value in values if value != field.default}

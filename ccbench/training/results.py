@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ccbench.board.card import Card, write_card
+from ccbench.board.card import NOT_STATED, Card, card_beside, write_card
 from ccbench.color.angles import angle
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
@@ -98,7 +98,7 @@ class Answers:
             estimates = [sheet.estimates[id_] for id_ in truth.ids]
             place = folder / dataset if several else folder
             file = _write_predictions(place, name, truth, estimates)
-            card = replace(_card(sheet), protocol=protocol, command=command)
+            card = replace(_card(sheet, _earlier_card(file, command)), protocol=protocol)
             write_card(card, file)
             scores = _write_scores(file, truth, estimates)
             results.append(Result(name, sheet.method.kind, dataset, self._seed, file, card, scores))
@@ -113,13 +113,27 @@ def _predicted_rows(truth: Truth, estimates: Mapping[str, Estimate]) -> Truth:
     return replace(rows, columns={k: cells for k, cells in rows.columns.items() if k != "split"})
 
 
-def _card(sheet: _Sheet) -> Card:
+def _earlier_card(file: Path, command: str) -> Card:
+    """What the user wrote there stays. Of another command's card, only who they are."""
+    try:
+        card = card_beside(file)
+    except UserError as error:
+        raise UserError(f"{error} Or delete it: finished folds are reused.") from None
+    if card.command not in (NOT_STATED, command):
+        card = Card(authors=card.authors, contact=card.contact)
+    return replace(card, command=command)
+
+
+def _card(sheet: _Sheet, card: Card) -> Card:
     """What else the user's own method has trained on is for its authors to add."""
-    card = Card(trained_on_scored_images=sheet.seen)
+    card = replace(card, trained_on_scored_images=sheet.seen)
     names = ", ".join(sheet.training)
     if entry := ESTIMATORS.get(sheet.method.base):
-        return replace(card, description=entry.summary, training_data=names or "none")
-    return replace(card, training_data=names) if names else card
+        description = entry.summary if card.description == NOT_STATED else card.description
+        return replace(card, description=description, training_data=names or "none")
+    return (
+        replace(card, training_data=names) if names and card.training_data == NOT_STATED else card
+    )
 
 
 def _write_predictions(folder: Path, name: str, truth: Truth, estimates: list[Estimate]) -> Path:
@@ -130,7 +144,9 @@ def _write_predictions(folder: Path, name: str, truth: Truth, estimates: list[Es
     file = folder / (re.sub(r"[^\w+.-]", "_", name) + (".npz" if as_maps else ".csv"))
     with replacing(file) as partial, partial.open("wb") as out:
         if as_maps:
-            maps = ((each.light, each.maps.get("uncertainty")) for each in estimates)
+            maps = (
+                (each.light, each.maps.get("uncertainty", each.uncertainty)) for each in estimates
+            )
             write_maps(out, ((id_, *pair) for id_, pair in zip(truth.ids, maps, strict=True)))
         else:
             stated = [each.uncertainty for each in estimates]

@@ -14,15 +14,10 @@ _SIDE = 128
 
 def training_sets(inputs: Inputs) -> list[TrainingSet]:
     """One for each data set and each folder of photos."""
-    rows, unknown = inputs.examples, np.empty(0, np.int64)
-    labelled = [
-        TrainingSet.of(
-            rows.pool.datasets[owner].name, rows.take(rows.owners == owner).images(_SIDE)
-        )
-        for owner in np.unique(rows.owners)
-    ]
-    return labelled + [
-        TrainingSet(name, len(files), unknown) for name, files in inputs.photos.items()
+    unknown, parts = np.empty(0, np.int64), inputs.examples.by_dataset()
+    return [
+        *(TrainingSet.of(dataset.name, rows.images(_SIDE)) for dataset, rows in parts),
+        *(TrainingSet(name, len(files), unknown) for name, files in inputs.photos.items()),
     ]
 
 

@@ -17,6 +17,7 @@ from ccbench.errors import UserError
 from ccbench.methods.device import device_memory, resolve_device
 from ccbench.methods.load import MethodSource
 from ccbench.methods.model_file import Model, read_model, write_model
+from ccbench.methods.naming import short_name
 from ccbench.training.examples import Examples
 from ccbench.training.fitting import cascade_of, fit_model
 from ccbench.training.inputs import Folder, Inputs, open_inputs
@@ -44,7 +45,8 @@ def train(
     Returns:
         The model of each run, by its file. Its `notes` hold the held-out error.
     """
-    learner = learner_of(method, uncertainty, Options(**options))
+    settings = Options(**options)
+    learner = learner_of(method, uncertainty, settings)
     if learner.own is not None:
         raise UserError(
             f"{learner.name} is your own code, which a model file cannot hold. "
@@ -57,8 +59,7 @@ def train(
     paths = [first.with_stem(f"{first.stem}-run{k + 1}") if k else first for k in range(len(seeds))]
     for path in paths:
         _check_output(path)
-    words = Options(**options).words()
-    command = command_of("train", method, inputs, uncertainty, "-o", first.name, *words)
+    command = command_of("train", method, inputs, uncertainty, "-o", first.name, *settings.words())
     models = {}
     with _processes(learner) as leader, device_memory():
         for path, seed in zip(paths, seeds, strict=True):
@@ -77,10 +78,8 @@ def command_of(
     verb: str, method: MethodSource, inputs: Inputs, kinds: Sequence[str] | None, *options: str
 ) -> str:
     """The command that does the same, with folders and files by name alone."""
-    is_text = isinstance(method, str | PathLike)
-    name = Path(str(method)).name if is_text else getattr(method, "__name__", type(method).__name__)
     named = [] if kinds is None else ["--uncertainty", ",".join(kinds) or "none"]
-    return shlex.join(["ccbench", verb, name, *inputs.names, *options, *named])
+    return shlex.join(["ccbench", verb, short_name(method), *inputs.names, *options, *named])
 
 
 def _model(learner: Learner, inputs: Inputs, checkpoints: Path) -> Model:

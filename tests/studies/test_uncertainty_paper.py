@@ -105,7 +105,7 @@ def test_the_cascades_are_the_methods_that_predict_runs(out, folder, tmp_path):
     for stage in ("fc4-ss", "conv-mean-ss"):
         shutil.copytree(run_folder(out, stage) / "models", tmp_path / "models", dirs_exist_ok=True)
     (accuracy,), (budget,) = (
-        evaluate(name, folder, tmp_path, **BRIEF).results
+        evaluate(name, folder, tmp_path, correlation_weight=2.55, **BRIEF).results
         for name in ("cascade-accuracy", "cascade-budget")
     )
     mean = cell(out / "cascade-accuracy/error.csv", "Mean", Method=accuracy.method, Source="ours")
@@ -141,6 +141,27 @@ def test_a_second_study_trains_nothing_again(out, folder, cli):
     assert run.code == 0
     assert "What the second stage changes" in run.out
     assert stamps() == before
+
+
+def test_a_users_methods_stand_beside_the_papers(out, folder, cli, tmp_path):
+    copy = shutil.copytree(out, tmp_path / "out")
+    (tmp_path / "mine.py").write_text("def sure(pixels): return pixels.max((0, 1)), pixels.std()")
+    (model,) = (out / "runs" / "my-camera_cheng" / "models").iterdir()
+    methods = f"{tmp_path}/mine.py:sure", shutil.copy(model, tmp_path / "trees.safetensors")
+    words = [folder, "-o", copy, "--steps", 1, "--size", 48, *(f"--method={m}" for m in methods)]
+    assert cli("study", "estimators", *words).code == 0
+    table, before = copy / "estimators/srcc.csv", out / "estimators/srcc.csv"
+    (file,) = copy.glob("runs/*/sure.csv")
+    own = ccbench.score(folder, file)["uncertainty"]["srcc"]
+    assert cell(table, "its own", Estimator="sure") == round(own, 3)
+    assert abs(cell(table, "aleatoric", Estimator="sure")) <= 1
+    for ours, same in (("trees", "cheng"), ("average", "average")):
+        shown = cell(table, "aleatoric", Estimator=ours, Source="ours")
+        assert shown == cell(before, "aleatoric", Estimator=same, Source="ours")
+    page = (copy / "estimators.md").read_text(encoding="utf-8")
+    assert "mine.py:sure" in page and str(tmp_path) not in page
+    assert "only to the studies estimators" in cli("study", "ablation", *words).err
+    assert "called fc4 already" in cli("study", "deciles", *words[:7], "--method=fc4+epistemic").err
 
 
 def test_the_papers_preset_averages_three_runs_and_keeps_the_others(folder, tmp_path):

@@ -1,12 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 import pytest
 
 from ccbench import UserError, evaluate, score, train
-from ccbench.board.card import card_beside
+from ccbench.board.card import card_beside, write_card
 from ccbench.methods.model_file import read_model
 from ccbench.tables.predictions import read_predictions
 from ccbench.training import learner
@@ -81,6 +82,53 @@ def test_a_users_method_is_fitted_afresh_and_never_on_what_it_predicts(scenes, t
     assert Memoriser.fits == [30, 30, 30]
     np.testing.assert_allclose(read_predictions(result.file).lights, 3**-0.5, atol=1e-6)
     assert result.card.training_data == "scenes"
+
+
+def test_with_no_uncertainty_to_calibrate_a_users_method_gets_every_training_row(scenes, tmp_path):
+    Memoriser.fits.clear()
+    evaluate(Memoriser(), scenes, tmp_path, uncertainty=[])
+    assert Memoriser.fits == [30, 30, 30]
+
+
+def test_a_fit_that_changes_its_images_spoils_no_other_fold(scenes, tmp_path):
+    class Balancer:
+        def fit(self, images, lights):
+            for image, light in zip(images, lights, strict=True):
+                image.pixels[...] /= light
+
+        def estimate(self, images):
+            return [mean_colour(image.pixels) for image in images]
+
+    ours, plain = (evaluate(m, scenes, tmp_path, uncertainty=[]) for m in (Balancer, mean_colour))
+    assert ours.results[0].scores == plain.results[0].scores
+
+
+@pytest.mark.parametrize(
+    ("member", "told"),
+    [
+        ("def fit(self, images): pass", "name.fit(images, lights)"),
+        ("def fit(self, images, lights): images[99]", "mine.py, line 3: IndexError"),
+        ("def __init__(self, depth): pass", "needs no arguments"),
+        ("def estimate(self): pass", "name.estimate(images)"),
+        ("side = None", "Mine.side is None"),
+    ],
+)
+def test_a_mistake_in_a_users_class_is_laid_at_its_door(cli, scenes, tmp_path, member, told):
+    code = f"class Mine:\n    def __call__(self, pixels): return 1, 1, 1\n    {member}\n"
+    (tmp_path / "mine.py").write_text(code)
+    run = cli("evaluate", f"{tmp_path}/mine.py:Mine", scenes, "-o", tmp_path / "out")
+    assert run.code == 2 and told in run.err
+    assert "ccbench/" not in run.err.replace(str(tmp_path), "")
+
+
+def test_what_the_user_wrote_in_a_card_outlives_a_second_run(scenes, tmp_path):
+    def card(**options):
+        return evaluate(mean_colour, scenes, tmp_path, uncertainty=[], **options).results[0].card
+
+    write_card(replace(card(), authors="Ada", paper="Ours"), tmp_path / "mean_colour.csv")
+    same, other = card(), card(seed=1)
+    assert (same.authors, same.paper) == ("Ada", "Ours")
+    assert (other.authors, other.paper) == ("Ada", "not stated")
 
 
 def test_a_users_function_gains_uncertainty(cli, scenes, tmp_path):
@@ -192,10 +240,11 @@ def test_a_cameras_name_cannot_lead_out_of_the_folder(make_dataset, tmp_path):
 
 def test_light_maps_are_evaluated_on_the_pixel_wise_track(real_data, tmp_path):
     def one_light_map(pixels):
-        return np.broadcast_to(mean_colour(pixels), pixels[::8, ::8].shape)
+        return np.broadcast_to(mean_colour(pixels), pixels[::8, ::8].shape), pixels.std()
 
     folder = real_data / "mimo" / "realworld"
-    (result,) = evaluate(one_light_map, folder, tmp_path, uncertainty=[]).results
+    (result,) = evaluate(one_light_map, folder, tmp_path).results
+    assert result.scores["uncertainty"]["pcc"] is not None
     assert (result.file.suffix, result.scores["track"], result.scores["n"]) == (
         ".npz",
         "pixel-wise",

@@ -99,6 +99,9 @@ def test_selection_returns_the_weights_that_scored_lowest():
     assert len(seen) == 5
 
 
-def test_divergence_is_reported():
+def test_divergence_is_reported_at_the_next_checkpoint(monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    counted = counting(calls := [])
     with pytest.raises(UserError, match="diverged"):
-        fit(network(), make_batch, lambda *given: loss(*given) * torch.nan, PLAN, Run())
+        fit(network(), make_batch, lambda *given: counted(*given) * torch.nan, PLAN, Run())
+    assert len(calls) == 1

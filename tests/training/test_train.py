@@ -71,6 +71,25 @@ def test_calibration_rows_are_whole_scenes_that_were_not_fitted_on(
     np.testing.assert_array_equal(evidence.held_out[0].truth, job.held_out.lights)
 
 
+def test_a_notice_about_the_data_is_given_once(cli, make_dataset, tmp_path):
+    folder = make_dataset("data", count=9, matrices=True, camera=lambda row: "ABC"[row % 3])
+    run = cli("train", "quasi-unsupervised+epistemic", folder, "-o", tmp_path / "model")
+    assert (run.code, run.err.count("has no matrix")) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "weight"), [({}, 1), ({"paper": True}, 2.55), ({"correlation_weight": 0}, 0)]
+)
+def test_only_paper_brings_the_papers_correlation_weight(
+    scenes, tmp_path, monkeypatch, options, weight
+):
+    used, loss = set(), networks.single_shot_loss
+    monkeypatch.setattr(networks, "single_shot_loss", lambda *a: used.add(a[3]) or loss(*a))
+    brief = {"steps": 1, "size": 48, "runs": 1, "holdout": 0}
+    train("conv-mean-ss", scenes, tmp_path / "model", **brief, **options)
+    assert [each.correlation for each in used] == [weight]
+
+
 def test_a_cascade_trains_both_stages(scenes, tmp_path):
     train("cascade-budget", scenes, tmp_path / "model", steps=2, size=48, batch_size=4)
     (estimate,) = load_method(tmp_path / "model").estimate([open_dataset(scenes).image("scenes0")])

@@ -49,9 +49,8 @@ def _confidence(folds: Sequence[Fold]) -> Array:
     statistics = np.empty((sum(len(fold.rows) for fold in folds), len(STATISTICS)))
     for fold in folds:
         (scored,) = fold.evidence().held_out
-        statistics[fold.rows] = _lights_and_statistics(fold.estimator, scored.images, "confidence")[
-            1
-        ]
+        _, found = _lights_and_statistics(fold.estimator, scored.images, "confidence")
+        statistics[fold.rows] = found
     return statistics
 
 

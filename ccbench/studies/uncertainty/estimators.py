@@ -31,7 +31,7 @@ def study(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _single_shot_gains(ours: grids.Outcomes, theirs: Results) -> Table:
-    joint = {name: name.removesuffix("-ss") for name in ours if name.endswith("-ss")}
+    joint = {name: name.removesuffix("-ss") for name in theirs if name.endswith("-ss")}
     rows = [
         [
             f"{name}+{kind} minus {plain}+{other}",

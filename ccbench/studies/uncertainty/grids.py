@@ -14,15 +14,15 @@ from ccbench.studies.uncertainty.published import (
     TABLE_3,
     Results,
 )
-from ccbench.studies.workspace import Workspace
+from ccbench.studies.workspace import OWN, Workspace
 from ccbench.tables.export import Column
 
 Outcomes = Mapping[str, Mapping[str, Outcome]]
 
 
 def every_pair(workspace: Workspace) -> Outcomes:
-    """Each of the paper's estimators with each kind that it can have."""
-    return {name: trained.outcomes for name, trained in workspace.each(ESTIMATORS).items()}
+    """The paper's estimators and the user's methods, with each kind that they can have."""
+    return {name: trained.outcomes for name, trained in workspace.compared(ESTIMATORS).items()}
 
 
 def estimator_table(workspace: Workspace) -> tuple[Results, str]:
@@ -67,7 +67,8 @@ def kind_table(
     note: str,
     kinds: Sequence[str] = KINDS,
 ) -> Table:
-    """One measure for each pair, and its average down each column."""
+    """One measure for each pair, and its average over the paper's methods down each column."""
+    kinds = [*kinds, OWN] if any(OWN in pairs for pairs in ours.values()) else kinds
 
     def grid(results: Results) -> Grid:
         rows = {
@@ -75,7 +76,8 @@ def kind_table(
             for name, pairs in results.items()
         }
         means = {
-            kind: average([row[kind] for row in rows.values() if kind in row]) for kind in kinds
+            kind: average([rows[name][kind] for name in theirs if kind in rows[name]])
+            for kind in kinds
         }
         return rows | {"average": means}
 

@@ -26,7 +26,7 @@ _NOTE = (
 def study(workspace: Workspace) -> Iterator[Finding]:
     rows: list[list[Cell]] = []
     pictures = {}
-    for name, trained in workspace.each(ESTIMATORS).items():
+    for name, trained in workspace.compared(ESTIMATORS).items():
         kind = _best_correlated(trained.outcomes)
         errors, strip = trained.outcomes[kind].runs[0], []
         assert errors.uncertainty is not None
