@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from ccbench.board import files, log, schema, scores, teams
 from ccbench.board.card import card_beside
 from ccbench.board.database import Board, upsert
-from ccbench.board.editions import Ground, add_edition, ground_of, make_live
+from ccbench.board.editions import Ground, add_edition, drafted, ground_of, make_live
 from ccbench.board.entering import Offer, enter
 from ccbench.board.images import pack_images
 from ccbench.board.names import PROJECT_TEAM, benchmark_name
@@ -76,13 +76,13 @@ def add_benchmark(
     if images is None:
         table_only = not isinstance(source, Dataset) and Path(source).is_file()
         images = not table_only and _offers_images(dataset, rules)
-    with tempfile.TemporaryFile(dir=board.home) as archive:
+    with drafted(board, truth, outline) as draft, tempfile.TemporaryFile(dir=board.home) as archive:
         if images:
             pack_images(dataset, archive)
         with board.writing() as db:
             images_id = files.keep(db, archive) if images else None
             benchmark_id = _insert(db, name, track=track.name, images_id=images_id, **asdict(rules))
-            edition = add_edition(db, benchmark_id, truth, outline, data_version=1)
+            edition = add_edition(db, benchmark_id, draft, data_version=1)
             make_live(db, benchmark_id, edition)
             stated = {key: value for key, value in asdict(rules).items() if value}
             log.record(db, "add benchmark", _spell(stated), name)

@@ -1,6 +1,7 @@
 """What visitors can download: a template to fill in, the training labels, and the images."""
 
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -61,15 +62,19 @@ def image(board: Board, name: str, image_id: str) -> "Image":
 
     with board.reading() as db:
         benchmark = find_benchmark(db, name)
-        _require_offered(benchmark, "images")
-        with zipfile.ZipFile(files.reader(db, benchmark.images_id or 0)) as archive:
-            names = archive.namelist()
-            if (member := f"images/{image_id}.png") not in names:
-                raise UserError(f"{name} has no image {quoted(image_id)}. Check its id.")
-            png = np.frombuffer(archive.read(member), np.uint8)
-            matrix = None
-            if "cameras.csv" in names:
-                (matrix,) = read_cameras(File("cameras.csv", archive.read("cameras.csv"))).values()
+    _require_offered(benchmark, "images")
+    stored = benchmark.images_id or 0
+    # Reading the index of many images takes far longer than reading one of them.
+    archive = board.memo.get(
+        ("images", stored), 0, lambda: zipfile.ZipFile(files.lasting_reader(board, stored))
+    )
+    try:
+        png = np.frombuffer(archive.read(f"images/{image_id}.png"), np.uint8)
+    except KeyError:
+        raise UserError(f"{name} has no image {quoted(image_id)}. Check its id.") from None
+    matrix = None
+    with suppress(KeyError):
+        (matrix,) = read_cameras(File("cameras.csv", archive.read("cameras.csv"))).values()
     counts = np.asarray(cv2.imdecode(png, cv2.IMREAD_UNCHANGED))[..., ::-1]
     return Image.of(counts / np.iinfo(np.uint16).max, "raw", matrix)
 

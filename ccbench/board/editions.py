@@ -1,8 +1,12 @@
 """An edition's truth: stored once, and read once by each process."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -73,11 +77,28 @@ def ground_of(board: Board, db: sa.Connection, edition: Edition) -> Ground:
     return board.memo.get(("ground", edition.id), 0, read)
 
 
-def add_edition(
-    db: sa.Connection, benchmark_id: int, truth: Truth, outline: Outline, data_version: int
-) -> Edition:
+@dataclass(frozen=True)
+class Draft:
+    """An edition that is ready to be stored. `maps` holds the packed maps, of these sizes."""
+
+    table: bytes
+    outline: Outline
+    maps: IO[bytes]
+    sizes: dict[str, int]
+
+
+@contextmanager
+def drafted(board: Board, truth: Truth, outline: Outline) -> Iterator[Draft]:
+    """Packing a large truth takes minutes, for which no submission should wait on a lock."""
+    with TemporaryFile(dir=board.home) as spool:
+        sizes = {i: spool.write(pack_map(truth.maps(i))) for i in truth.ids} if truth.maps else {}
+        spool.seek(0)
+        yield Draft(write_truth(truth).encode(), outline, spool, sizes)
+
+
+def add_edition(db: sa.Connection, benchmark_id: int, draft: Draft, data_version: int) -> Edition:
     """A new edition is not live."""
-    truth_id = files.keep(db, io.BytesIO(write_truth(truth).encode()))
+    truth_id = files.keep(db, io.BytesIO(draft.table))
     edition_id = insert(
         db,
         editions,
@@ -85,14 +106,13 @@ def add_edition(
         live=False,
         data_version=data_version,
         scorer_version=SCORER_VERSION,
-        outline=asdict(outline),
+        outline=asdict(draft.outline),
         truth_id=truth_id,
     )
-    if truth.maps:
-        for image in truth.ids:
-            content = pack_map(truth.maps(image))
-            db.execute(maps.insert().values(edition_id=edition_id, image=image, content=content))
-    return Edition(edition_id, data_version, SCORER_VERSION, outline, truth_id)
+    for image, size in draft.sizes.items():
+        row = {"edition_id": edition_id, "image": image, "content": draft.maps.read(size)}
+        db.execute(maps.insert(), row)
+    return Edition(edition_id, data_version, SCORER_VERSION, draft.outline, truth_id)
 
 
 def make_live(db: sa.Connection, benchmark_id: int, edition: Edition) -> None:

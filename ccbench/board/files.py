@@ -3,12 +3,16 @@
 import hashlib
 import io
 import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import IO, Any
 
 import sqlalchemy as sa
 
-from ccbench.board.database import insert
+from ccbench.board.database import Board, insert
 from ccbench.board.schema import chunks, files
+from ccbench.errors import UserError
 
 # Part of the stored format: a position times this is an offset.
 CHUNK_BYTES = 2**20
@@ -30,7 +34,12 @@ def keep(db: sa.Connection, file: IO[bytes]) -> int:
 
 def reader(db: sa.Connection, file_id: int) -> IO[bytes]:
     """A stored file, to read and seek in while the transaction lasts."""
-    return io.BufferedReader(_Stored(db, file_id), CHUNK_BYTES)
+    return io.BufferedReader(_Stored(partial(nullcontext, db), file_id), CHUNK_BYTES)
+
+
+def lasting_reader(board: Board, file_id: int) -> IO[bytes]:
+    """One that outlasts any transaction. A stored file never changes, though it may be deleted."""
+    return io.BufferedReader(_Stored(board.reading, file_id), CHUNK_BYTES)
 
 
 def copy_out(db: sa.Connection, file_id: int, target: IO[bytes]) -> None:
@@ -47,9 +56,17 @@ def stored_digest(db: sa.Connection, file_id: int) -> str:
 
 
 class _Stored(io.RawIOBase):
-    def __init__(self, db: sa.Connection, file_id: int) -> None:
-        self._db, self._id, self._at = db, file_id, 0
-        self._size: int = db.execute(sa.select(files.c.size).filter_by(id=file_id)).scalar_one()
+    def __init__(
+        self, reading: Callable[[], AbstractContextManager[sa.Connection]], file_id: int
+    ) -> None:
+        self._reading, self._id, self._at = reading, file_id, 0
+        self._size: int = self._fetch(sa.select(files.c.size).filter_by(id=file_id))
+
+    def _fetch(self, query: sa.Select[Any]) -> Any:
+        with self._reading() as db:
+            if (value := db.scalar(query)) is None:
+                raise UserError("The organiser has just replaced or removed that file. Try again.")
+        return value
 
     def readable(self) -> bool:
         return True
@@ -66,7 +83,7 @@ class _Stored(io.RawIOBase):
             return 0
         position, start = divmod(self._at, CHUNK_BYTES)
         query = sa.select(chunks.c.content).filter_by(file_id=self._id, position=position)
-        piece = self._db.execute(query).scalar_one()[start : start + len(buffer)]
+        piece = self._fetch(query)[start : start + len(buffer)]
         buffer[: len(piece)] = piece
         self._at += len(piece)
         return len(piece)

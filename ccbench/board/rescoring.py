@@ -15,7 +15,14 @@ import sqlalchemy as sa
 
 from ccbench.board import files, log, scores
 from ccbench.board.database import Board, UnavailableError
-from ccbench.board.editions import Ground, SupersededError, add_edition, ground_of, make_live
+from ccbench.board.editions import (
+    Ground,
+    SupersededError,
+    add_edition,
+    drafted,
+    ground_of,
+    make_live,
+)
 from ccbench.board.records import (
     Benchmark,
     Edition,
@@ -90,10 +97,11 @@ def rescore(
 ) -> int:
     """Gives the number of entries. A truth with `changes`, told in words, is a new data version."""
     version = before.edition.data_version + bool(changes)
-    with board.writing() as db:
-        edition = add_edition(db, before.id, truth, outline, version)
-    with board.writing() as db:
+    with drafted(board, truth, outline) as draft, board.writing() as db:
         _lock(db, before)
+        edition = add_edition(db, before.id, draft, version)
+    with board.reading() as db:
+        _require_same(find_benchmark(db, before.name), before)
         job = _Rescoring(board, before, edition, ground_of(board, db, edition), changes)
     readable: dict[int, bool] = {}
     while True:
@@ -116,7 +124,10 @@ def rescore(
 
 
 def _lock(db: sa.Connection, before: Benchmark) -> None:
-    benchmark = lock_benchmark(db, before.name, changing=False)
+    _require_same(lock_benchmark(db, before.name, changing=False), before)
+
+
+def _require_same(benchmark: Benchmark, before: Benchmark) -> None:
     if (benchmark.edition.id, benchmark.closed) != (before.edition.id, before.closed):
         raise SupersededError
 

@@ -86,7 +86,8 @@ def import_raw(
             except UserError as error:
                 return str(error)
 
-        results = for_each(attempt, list(zip(files, patches.boxes, strict=True)), "Importing")
+        jobs = list(zip(files, patches.boxes, strict=True))
+        results = list(for_each(attempt, jobs, "Importing"))
         failures = [result for result in results if isinstance(result, str)]
         if len(failures) == len(results):
             raise UserError("\n".join(failures))

@@ -31,7 +31,7 @@ def prepare(dataset: Dataset, output: Path, side: int | None = None, partial: bo
     if len(labelled) < len(dataset):
         logger.warning("Only %d of the %d labelled images are there.", len(labelled), len(dataset))
     with new_folder(output) as folder:
-        for_each(lambda job: _write(*job, folder, side), jobs, "Preparing")
+        list(for_each(lambda job: _write(*job, folder, side), jobs, "Preparing"))
         write_tables(folder, labelled.truth, dataset.matrices)
         if dataset.publication:
             note_source(folder / "gt.csv", dataset.publication)

@@ -1,8 +1,10 @@
 """Long jobs, with a progress bar on standard error where that is a terminal."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 from rich.console import Console
@@ -20,11 +22,14 @@ def progress_bar(in_bytes: bool = False) -> Progress:
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
-def for_each(job: Callable[[_Item], _Result], items: Sequence[_Item], doing: str) -> list[_Result]:
-    """Each item's result, worked out on several cores. The first failure stops the rest."""
+def for_each(
+    job: Callable[[_Item], _Result], items: Sequence[_Item], doing: str
+) -> Iterator[_Result]:
+    """Each item's result in order, worked out a little ahead on several cores."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     with progress_bar() as bar, ThreadPoolExecutor(threads) as pool:
-        try:
-            return list(bar.track(pool.map(job, items), len(items), description=doing))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        started = (pool.submit(job, item) for item in items)
+        ahead = deque(islice(started, threads))
+        for _ in bar.track(items, description=doing):
+            ahead.extend(islice(started, 1))
+            yield ahead.popleft().result()

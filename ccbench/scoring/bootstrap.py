@@ -11,12 +11,12 @@ import numpy as np
 from ccbench.color.arrays import Array
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.figures import sample_figures
+from ccbench.scoring.heap import keep_heap
 from ccbench.tables.groups import numbered
 
 _SEED = 20_240_229
 _MOST, _FEWEST, _WORK = 1000, 200, 20_000_000
 _BLOCK = 50_000
-_HEAP_BYTES = 16 << 20
 _STORED = np.dtype("<f4")
 TAILS = (0.025, 0.975)
 
@@ -43,8 +43,7 @@ def resamples(groups: Array) -> Iterator[Array]:
 
 def replicates(errors: Errors, groups: Array) -> dict[str, Array]:
     """Each measure by key on each resample, as float32; NaN where it is undefined."""
-    # Once it has freed a block this large, glibc keeps its heap between the many small ones below.
-    np.empty(_HEAP_BYTES, np.uint8)
+    keep_heap()
     largest = np.finfo(_STORED).max / 4
     values = sample_figures(errors, resamples(groups))
     return {key: np.minimum(value, largest).astype(_STORED) for key, value in values.items()}

@@ -8,6 +8,7 @@ import numpy as np
 from ccbench.color.angles import angle, reproduction_angle, unit
 from ccbench.color.arrays import Array
 from ccbench.scoring.errors import Errors
+from ccbench.scoring.heap import keep_heap
 from ccbench.tables.archive import is_archive, open_archive
 from ccbench.tables.lights import has_positive_sum
 from ccbench.tables.maps import MapPrediction, holds_maps, index_maps
@@ -59,6 +60,7 @@ def measure_maps(
 ) -> Errors:
     """Measure `predict(id, (height, width))` on each image. A named file's odd maps are noted."""
     assert truth.maps is not None
+    keep_heap()
     black, negative, found = [], [], {}
     # In the order of the ids, so that the first refusal tells nothing of the truth's own order.
     for image in sorted(truth.ids):

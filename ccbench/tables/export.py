@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, starmap
 from typing import Literal, TypeAlias
 
 Format: TypeAlias = Literal["table", "csv", "markdown", "latex"]
@@ -115,17 +115,18 @@ def _text(cell: Cell, decimals: int | None, missing: str) -> str:
 
 
 def _csv(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:
-    def shown(cell: Cell, column: Column) -> str:
-        text = _text(cell, column.decimals, "")
-        return _guarded(one_line(text)) if isinstance(_value(cell), str) else text
+    def shown(cell: Cell, decimals: int | None) -> str:
+        if type(cell) is float and decimals is None and cell == cell:
+            return repr(cell)  # Most cells of a large table.
+        value = _value(cell)
+        return _guarded(one_line(value)) if isinstance(value, str) else _text(value, decimals, "")
 
-    stream = io.StringIO()
+    stream, decimals = io.StringIO(), [column.decimals for column in columns]
     plain = csv.writer(stream, lineterminator="\n")
     # A spreadsheet set to semicolons would start a new cell, and so a formula, at a bare one.
     in_quotes = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    plain.writerow(shown(column.heading, column) for column in columns)
-    for row in rows:
-        cells = [shown(*pair) for pair in zip(row, columns, strict=True)]
+    for row in chain([[column.heading for column in columns]], rows):
+        cells = list(starmap(shown, zip(row, decimals, strict=True)))
         (in_quotes if ";" in "".join(cells) else plain).writerow(cells)
     return stream.getvalue()
 

@@ -102,6 +102,8 @@ def test_images_are_released_on_time_without_metadata_or_scored_labels(contest, 
     image = cv2.imread(str(got.files["i0000"]), cv2.IMREAD_UNCHANGED)[..., ::-1]
     assert image.tolist() == (257 * pixels.astype(int)).tolist()
     assert downloads.image(board, "cup", "i0034").pixels == pytest.approx(pixels / 255)
+    with pytest.raises(UserError, match="has no image"):
+        downloads.image(board, "cup", "../cameras")
     with pytest.raises(UserError, match="scored images of cup"):
         change_images(board, "cup", tmp_path / "got")
     change_images(board, "cup", source)
@@ -123,6 +125,18 @@ def test_a_published_truth_makes_an_open_board_that_ranks_as_its_challenge(conte
         template = download(contest.board, name, "template", contest.folder)
         entry = contest.send(file=template, name=name).entry
         assert len(visitor.entry(contest.board, name, entry.id).per_image.errors) == view.images
+
+
+def test_a_running_board_takes_files_while_anothers_maps_are_packed(contest):
+    def read_map(image):
+        if image == "i0000":
+            contest.send()
+        return np.ones((2, 2, 3))
+
+    contest.add()
+    dataset = Dataset("made", contest.folder, replace(contest.truth, maps=read_map), dict, np.load)
+    add_benchmark(contest.board, "maps", dataset)
+    assert contest.order() == [1]
 
 
 def test_a_held_out_pixel_wise_board_lives_in_the_database(contest, tmp_path):
