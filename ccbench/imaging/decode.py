@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PIL.Image import DecompressionBombError
 
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
@@ -15,7 +16,7 @@ from ccbench.imaging.encoding import CURVE_STEPS, SRGB, Encoding
 from ccbench.imaging.exif import upright
 from ccbench.imaging.formats.detect import codec, format_of
 from ccbench.imaging.hdr import standard_range
-from ccbench.imaging.limits import PILLOW_REFUSALS, TOO_LARGE
+from ccbench.imaging.limits import TOO_LARGE
 from ccbench.imaging.photo import Metadata, Photo
 from ccbench.imaging.profiles import profile_encoding
 
@@ -34,7 +35,7 @@ def read_photo(path: Path, linear: bool = False) -> Photo:
             pixels = standard_range(pixels, metadata.hdr)
             metadata = metadata.dropping("HDR (now standard range)")
         photo = Photo(pixels, SRGB, replace(metadata, orientation=1, hdr=None))
-        if not linear and _looks_like_counts(photo):
+        if not linear and looks_like_counts(photo):
             logger.warning("%s is very dark. If it holds sensor counts, add --linear.", path.name)
         return _as_sensor(photo) if linear else _as_finished(photo)
 
@@ -74,7 +75,7 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except UserError as error:
         raise UserError(f"{path.name}: {error}") from error
-    except PILLOW_REFUSALS as error:
+    except DecompressionBombError as error:
         raise UserError(f"{path.name}: it is {TOO_LARGE}") from error
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise UserError(f"{path}: {error.strerror}. Give a photo that can be read.") from error
@@ -91,8 +92,9 @@ def _stored(path: Path, format: str) -> tuple[Array, Metadata]:
     return pixels.reshape(*pixels.shape[:2], -1), metadata
 
 
-def _looks_like_counts(photo: Photo) -> bool:
-    untagged = photo.pixels.dtype == np.uint16 and not photo.metadata.icc
+def looks_like_counts(photo: Photo) -> bool:
+    """Whether a picture that is taken to be sRGB is as dark as a sensor's counts in 16 bits are."""
+    untagged = photo.pixels.dtype == np.uint16 and photo.encoding is SRGB and not photo.metadata.icc
     return bool(untagged and 0 < photo.sampled(256).rgb.max() < 2**14)
 
 

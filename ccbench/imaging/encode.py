@@ -78,12 +78,7 @@ def write_photo(
         metadata = replace(metadata, icc=named_profile("srgb"))
     pixels, metadata = _fitted_depth(photo.pixels, metadata, format)
     pixels, metadata = _fitted_channels(pixels, metadata, FORMATS[format])
-    if format == "tiff":  # its tags share their directory with those of the pixels
-        metadata = exif.rewritten(metadata)
-    if format == "jpeg":
-        metadata = _fitted_segments(metadata)
-    elif metadata.iptc:
-        metadata = metadata.dropping("IPTC")
+    metadata = _fitted_tags(metadata, format)
     with replacing(path) as partial, partial.open("wb") as file:
         codec(format).write(file, np.ascontiguousarray(pixels), metadata, quality)
     return metadata.extras
@@ -111,9 +106,15 @@ def _fitted_channels(pixels: Array, metadata: Metadata, format: Format) -> tuple
     return pixels, metadata
 
 
-def _fitted_segments(metadata: Metadata) -> Metadata:
-    if len(metadata.xmp) > exif.MAX_BYTES:
+def _fitted_tags(metadata: Metadata, format: str) -> Metadata:
+    if format == "tiff":  # its tags share their directory with those of the pixels
+        metadata = exif.rewritten(metadata)
+    if format == "jpeg" and len(metadata.xmp) > exif.MAX_BYTES:
         metadata = metadata.dropping("XMP", xmp=b"")
-    if len(metadata.exif) > exif.MAX_BYTES:
+    if format == "jpeg" and len(metadata.exif) > exif.MAX_BYTES:
         metadata = metadata.dropping("EXIF", exif=b"")
-    return metadata
+    if format != "jpeg" and metadata.iptc:
+        metadata = metadata.dropping("IPTC")
+    if format != metadata.format and metadata.comments:
+        metadata = metadata.dropping("comments", comments=())
+    return replace(metadata, dpi=None) if metadata.dpi and min(metadata.dpi) < 1 else metadata

@@ -85,9 +85,10 @@ def without_location(metadata: Metadata) -> Metadata:
         "GPS position": IFD.GPSInfo in parse(metadata.exif),
         "XMP": bool(metadata.xmp),
         "IPTC": bool(metadata.iptc),
+        "comments": bool(metadata.comments),
     }
     extras = metadata.extras + tuple(name for name, there in present.items() if there)
-    return rewritten(replace(metadata, xmp=b"", iptc=b"", extras=extras), gps=False)
+    return rewritten(replace(metadata, xmp=b"", iptc=b"", comments=(), extras=extras), gps=False)
 
 
 def rewritten(metadata: Metadata, tags: Exif | None = None, *, gps: bool = True) -> Metadata:

@@ -21,6 +21,8 @@ class Metadata:
         icc: its colour profile, made up from its colour tags where it has those instead.
         exif: the camera's tags, as they are to be for an upright copy.
         xmp, iptc: its captions, keywords and ratings.
+        comments: the name and content of each free text, which only its own format can hold.
+        dpi: the pixels to an inch in print, across and down, where it says so outside its EXIF.
         orientation: the EXIF code of the turn that makes the stored pixels upright.
         hdr: the code of its curve, if that is one for high dynamic range.
         lossless: whether the file keeps every value.
@@ -34,6 +36,8 @@ class Metadata:
     exif: bytes = b""
     xmp: bytes = b""
     iptc: bytes = b""
+    comments: tuple[tuple[bytes, bytes], ...] = ()
+    dpi: tuple[float, float] | None = None
     orientation: int = 1
     hdr: int | None = None
     lossless: bool = False

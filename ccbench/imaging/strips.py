@@ -14,11 +14,16 @@ Renderer: TypeAlias = Callable[[slice, Array], None]
 _STRIP_PIXELS, _STRIP_ROWS = 250_000, 4096
 
 
+def cores() -> int:
+    """Those that this process may use, which a container or `taskset` can make few."""
+    return max(1, cv2.getNumThreads())
+
+
 def for_strips(height: int, width: int, work: Callable[[slice], None]) -> None:
     """Calls `work` with each strip's rows. It must release the GIL to gain from the cores."""
     rows = max(1, min(_STRIP_PIXELS // width, _STRIP_ROWS))
     strips = [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
-    workers = max(1, min(cv2.getNumThreads(), len(strips) // 4))
+    workers = max(1, min(cores(), len(strips) // 4))
 
     def share(worker: int) -> None:
         first, last = (len(strips) * index // workers for index in (worker, worker + 1))

@@ -12,6 +12,7 @@ import pillow_heif
 import pytest
 import tifffile
 from PIL.ExifTags import GPS, IFD, Base
+from PIL.PngImagePlugin import PngInfo
 
 import ccbench
 from ccbench.color.angles import angle, unit
@@ -154,6 +155,40 @@ def test_premultiplied_colours_are_divided_by_their_alpha(tmp_path):
     assert read_photo(tmp_path / "a.tif").pixels[0, 0].tolist() == [199, 100, 50, 128]
 
 
+def test_a_scanners_infrared_channel_is_not_taken_for_alpha(tmp_path):
+    scan = np.dstack([warm_photo(), np.full((48, 64), 30, np.uint8)])
+    iptc = [(Base.IPTCNAA, "B", 4, b"\x1c\2\0\0")]
+    tifffile.imwrite(tmp_path / "a.tif", scan, extrasamples=["unspecified"], extratags=iptc)
+    photo = read_photo(tmp_path / "a.tif")
+    assert np.array_equal(preview(photo), warm_photo())
+    assert photo.metadata.extras == ("IPTC", "further channels")
+    cv2.imwrite(tmp_path / "b.tif", scan)
+    assert read_photo(tmp_path / "b.tif").alpha.max() == 30
+
+
+@pytest.mark.parametrize("output", ["b.jpg", "b.png", "b.tif"])
+@pytest.mark.parametrize("source", ["a.jpg", "a.png", "a.tif"])
+def test_a_scan_keeps_its_size_in_print(tmp_path, source, output):
+    PIL.Image.fromarray(warm_photo()).save(tmp_path / source, dpi=(600, 600))
+    ccbench.correct(tmp_path / source, light=WARM, output=tmp_path / output)
+    with PIL.Image.open(tmp_path / output) as image:
+        assert tuple(map(float, image.info["dpi"])) == pytest.approx((600, 600), abs=0.02)
+
+
+@pytest.mark.parametrize("format", ["jpeg", "png"])
+def test_comments_are_kept_or_named(tmp_path, format):
+    (text := PngInfo()).add_text("Comment", "Grandma in Lviv")
+    source, output = tmp_path / f"a.{format}", tmp_path / "b"
+    PIL.Image.fromarray(warm_photo()).save(source, comment="Grandma in Lviv", pnginfo=text)
+    for kind, location, kept in (
+        (format, True, True),
+        (format, False, False),
+        ("tiff", True, False),
+    ):
+        dropped = write_photo(read_photo(source), output, kind, location=location)
+        assert (b"in Lviv" in output.read_bytes(), "comments" not in dropped) == (kept, kept)
+
+
 def test_a_cmyk_jpeg_reads_as_pillow_reads_it(tmp_path):
     PIL.Image.fromarray(warm_photo()).convert("CMYK").save(tmp_path / "a.jpg")
     with PIL.Image.open(tmp_path / "a.jpg") as image:
@@ -266,7 +301,6 @@ def test_the_content_says_what_a_file_is_whatever_its_name(tmp_path):
     assert np.array_equal(read_photo(tmp_path / "a.nef").pixels, warm_photo())
 
 
-@pytest.mark.filterwarnings("ignore:Image size")
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
 def test_an_over_large_file_is_refused_on_its_header(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
@@ -289,6 +323,8 @@ def test_an_over_large_file_is_refused_on_its_header(tmp_path, suffix):
 def test_a_jpeg_of_200_megapixels_is_read(tmp_path):
     (tmp_path / "a.jpg").write_bytes(imagecodecs.jpeg8_encode(np.zeros((12240, 16320), np.uint8)))
     assert read_photo(tmp_path / "a.jpg").pixels.shape == (12240, 16320, 1)
+    with pytest.raises(PIL.Image.DecompressionBombError):  # The user's own limit still stands.
+        PIL.Image.open(tmp_path / "a.jpg")
 
 
 def test_a_photo_too_wide_for_a_format_leaves_no_file(tmp_path):

@@ -1,6 +1,7 @@
 """PNG, at 1 to 16 bits. Pillow reads the header; it would cut 16-bit colour to 8 bits."""
 
 import logging
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -19,6 +20,9 @@ from ccbench.imaging.profiles import SRGB_PRIMARIES, grey_profile, make_profile,
 
 _SIGNATURE_BYTES, _HEADER_BYTES = 8, 33
 _GREY_TYPES = (0, 4)
+_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
+_TAGS_AS_TEXT = re.compile(rb"XML:com.adobe.xmp|Raw profile type|exif:")
+_INCH = 0.0254
 
 # libpng remarks on every interlaced file.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
@@ -28,12 +32,15 @@ def read(path: Path) -> tuple[Array, Metadata]:
     data = path.read_bytes()
     header = PngImageFile(BytesIO(data))
     check_size(*header.size)
-    chunks = dict(_chunks(memoryview(data)))
+    listed = list(_chunks(memoryview(data)))
+    chunks, texts = dict(listed), [(kind, bytes(body)) for kind, body in listed if kind in _TEXTS]
     pixels = imagecodecs.png_decode(data)
     metadata = Metadata(
         "png",
         bits=8 * pixels.itemsize,
         icc=_profile(header, chunks),
+        comments=tuple((kind, body) for kind, body in texts if not _TAGS_AS_TEXT.match(body)),
+        dpi=header.info.get("dpi"),
         lossless=True,
         extras=("animation",) if b"acTL" in chunks else (),
     )
@@ -53,6 +60,11 @@ def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None
         putchunk(file, b"eXIf", metadata.exif)
     if metadata.xmp:
         putchunk(file, b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + metadata.xmp)
+    if metadata.dpi:
+        per_metre = (min(round(each / _INCH), 2**31 - 1) for each in metadata.dpi)
+        putchunk(file, b"pHYs", struct.pack(">IIB", *per_metre, 1))
+    for kind, body in metadata.comments:
+        putchunk(file, kind, body)
     file.write(data[_HEADER_BYTES:])
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import struct
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +9,7 @@ import numpy as np
 import tifffile
 from PIL.ExifTags import Base
 from PIL.Image import Exif
-from tifffile import EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
+from tifffile import EXTRASAMPLE, PHOTOMETRIC, RESUNIT, SAMPLEFORMAT
 
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
@@ -22,6 +21,7 @@ from ccbench.imaging.photo import Metadata
 from ccbench.imaging.profiles import cmyk_to_srgb
 
 _MAX_SAMPLES = 8
+_RESOLUTION = (Base.XResolution, Base.YResolution, Base.ResolutionUnit)
 _JPEG = tifffile.COMPRESSION.JPEG  # its decoder turns YCbCr into RGB
 
 # tifffile remarks on each odd tag; what stops it is raised, and reported.
@@ -42,9 +42,16 @@ def read(path: Path) -> tuple[Array, Metadata]:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
         samples = _samples(page, file.filehandle.size)
-        extras = ("further pages",) if file.pages.is_multipage else ()
-        metadata = Metadata("tiff", 8 * samples.itemsize, page.iccprofile or b"", lossless=True)
-        pixels, metadata = _colors(samples, page, replace(metadata, extras=extras))
+        parts = {"further pages": file.pages.is_multipage, "IPTC": Base.IPTCNAA in page.tags}
+        metadata = Metadata(
+            "tiff",
+            bits=8 * samples.itemsize,
+            icc=page.iccprofile or b"",
+            dpi=_dpi(page),
+            lossless=True,
+            extras=tuple(name for name, there in parts.items() if there),
+        )
+        pixels, metadata = _colors(samples, page, metadata)
         xmp = page.tags.valueof(Base.XMLPacket)
     with path.open("rb") as stream:
         xmp = xmp.encode() if isinstance(xmp, str) else xmp
@@ -86,10 +93,17 @@ def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None
         Base.InterColorProfile: metadata.icc,
         Base.XMLPacket: metadata.xmp,
     }
+    if metadata.dpi and Base.XResolution not in tags:
+        layout |= dict(zip(_RESOLUTION, (*metadata.dpi, int(RESUNIT.INCH)), strict=True))
     tags.update({tag: value for tag, value in layout.items() if value})
     file.write(tags.tobytes().removeprefix(exif.HEADER))
     for strip in strips:
         file.write(np.ascontiguousarray(strip, pixels.dtype.newbyteorder("<")).data)
+
+
+def _dpi(page: tifffile.TiffPage) -> tuple[float, float] | None:
+    stated = Base.XResolution in page.tags and page.resolutionunit != RESUNIT.NONE
+    return page.get_resolution(RESUNIT.INCH) if stated else None
 
 
 def _samples(page: tifffile.TiffPage, file_size: int) -> Array:
@@ -110,16 +124,19 @@ def _colors(samples: Array, page: tifffile.TiffPage, metadata: Metadata) -> tupl
     if kind == PHOTOMETRIC.PALETTE and page.colormap is not None:
         return (page.colormap.T >> 8).astype(np.uint8)[samples[..., 0]], metadata
     samples = full_range(samples, page.bitspersample)
+    colors = 4 if kind == PHOTOMETRIC.SEPARATED else 3 if samples.shape[2] > 2 else 1
+    # A scanner's infrared, or an editor's saved selection, is marked as being no alpha.
+    kept = colors + (page.extrasamples[:1] != (EXTRASAMPLE.UNSPECIFIED,))
+    if samples.shape[2] > kept:
+        metadata = metadata.dropping("further channels")
+        samples = np.ascontiguousarray(samples[..., :kept])
     if kind == PHOTOMETRIC.SEPARATED:
-        pixels = np.dstack([cmyk_to_srgb(samples[..., :4], metadata.icc), samples[..., 4:5]])
+        pixels = np.dstack([cmyk_to_srgb(samples[..., :4], metadata.icc), samples[..., 4:]])
         return pixels, metadata.dropping("CMYK (now sRGB)", icc=b"")
     if kind == PHOTOMETRIC.MINISWHITE:
         samples[..., 0] = full_scale(samples.dtype) - samples[..., 0]
     elif kind not in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB) and page.compression != _JPEG:
         raise UserError(f"its colours are {PHOTOMETRIC(kind).name}. Save it as RGB, and use that.")
-    if samples.shape[2] > 4:
-        metadata = metadata.dropping("further channels")
-        samples = np.ascontiguousarray(samples[..., :4])
     if page.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,):
         samples = straight_alpha(samples)
     return samples, metadata

@@ -9,12 +9,14 @@ from PIL.WebPImagePlugin import WebPImageFile
 
 from ccbench.color.arrays import Array
 from ccbench.imaging import exif
-from ccbench.imaging.limits import check_size
+from ccbench.imaging.limits import MAX_PIXELS, check_size, pillow_limit
 from ccbench.imaging.photo import Metadata
 
 
 def read(path: Path) -> tuple[Array, Metadata]:
-    with WebPImageFile(path) as image:
+    with pillow_limit(MAX_PIXELS):
+        image = WebPImageFile(path)
+    with image:
         check_size(*image.size)
         metadata = Metadata(
             "webp",
