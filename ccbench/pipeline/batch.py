@@ -9,16 +9,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from ccbench.errors import UserError
 from ccbench.imaging.decode import read_photo
 from ccbench.imaging.encode import format_named
 from ccbench.imaging.formats.detect import RAW_SUFFIXES
 from ccbench.imaging.sidecars import SIDECARS
+from ccbench.imaging.strips import cores
 from ccbench.methods.device import check_device
-from ccbench.methods.load import load_method
 from ccbench.pipeline.correction import Correction, Corrector
+from ccbench.pipeline.estimate import load_in_turn
 from ccbench.pipeline.outputs import Saving, free_stems, refuse_overwriting
 from ccbench.pipeline.sidecar import write_sidecar
 
@@ -73,7 +72,7 @@ class Batch:
         outputs: Sequence[Path | None] = [None] * len(sources)
         if folder is not None:
             outputs = [folder / stem for stem in free_stems(sources, folder, self.saving)]
-        pool = ThreadPoolExecutor(max(1, min(cv2.getNumThreads(), _MAX_WORKERS)))
+        pool = ThreadPoolExecutor(min(cores(), _MAX_WORKERS))
         try:
             yield from pool.map(batch._attempt, sources, outputs)
         finally:
@@ -85,7 +84,7 @@ class Batch:
         if self.reference is not None:
             corrector = corrector.for_series(read_photo(self.reference, self.linear))
         elif corrector.method is not None:
-            corrector = replace(corrector, method=load_method(corrector.method, corrector.device))
+            corrector = replace(corrector, method=load_in_turn(corrector.method, corrector.device))
         return replace(self, corrector=corrector)
 
     def _attempt(self, source: Path, stem: Path | None) -> Outcome:

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 from ccbench import __version__
 from ccbench.errors import UserError
 from ccbench.extras import needing_extra
+from ccbench.pipeline.ahead import ahead
 from ccbench.pipeline.worker import Parcel, perform
 
 log = logging.getLogger(__name__)
@@ -44,13 +44,11 @@ class Cluster:
         with self._refusing_losses():
             # A task and not scattered data, so that the scheduler can always make it again.
             shared = self.client.submit(parcel.itself, pure=False)
-            ahead: deque[Any] = deque()
-            for index, item in enumerate(items):
-                ahead.append(self.client.submit(perform, shared, item, pure=False, priority=-index))
-                if len(ahead) == _TASKS_AHEAD:
-                    yield self._result(ahead.popleft())
-            while ahead:
-                yield self._result(ahead.popleft())
+            submitted = (
+                self.client.submit(perform, shared, item, pure=False, priority=-index)
+                for index, item in enumerate(items)
+            )
+            yield from map(self._result, ahead(submitted, _TASKS_AHEAD))
 
     def _result(self, future: Any) -> Any:
         result, notices = self._awaited(future)

@@ -21,7 +21,8 @@ from ccbench.methods.method import Method
 
 ImageSource: TypeAlias = str | os.PathLike[str] | Array
 
-# Photos are decoded and written side by side, but a user's method need not be safe in threads.
+# Photos are decoded and written side by side, but they share one GPU, and a user's method need not
+# be safe in threads.
 _ONE_AT_A_TIME = RLock()
 
 
@@ -62,8 +63,13 @@ def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
 
 def method_for(photo: Photo, method: MethodSource | None, mixed: bool, device: str) -> Method:
     """The method that was named, or the default for this kind of photo."""
+    source = default_method(photo.encoding.domain, mixed) if method is None else method
+    return load_in_turn(source, device)
+
+
+def load_in_turn(source: MethodSource, device: str) -> Method:
+    """Loading waits in the queue of the estimates, so no two threads put one model on a GPU."""
     with _ONE_AT_A_TIME:
-        source = default_method(photo.encoding.domain, mixed) if method is None else method
         return load_method(source, device)
 
 

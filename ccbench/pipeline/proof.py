@@ -14,7 +14,7 @@ from ccbench.methods.load import MethodSource
 from ccbench.pipeline.controls import Controls
 from ccbench.pipeline.correction import Correction
 from ccbench.pipeline.estimate import estimate_photo, method_for
-from ccbench.pipeline.outputs import Saving, free_stems
+from ccbench.pipeline.outputs import Saving
 
 PREVIEW_SIDE = 1400
 _PICKER = 0.01  # the side of the grey picker, as a share of the photo's long side
@@ -57,10 +57,9 @@ class Proof:
         return patch_light(self.photo, (left, top, side, side))
 
     def save(self, folder: Path, controls: Controls, saving: Saving) -> dict[str, Any]:
-        """Writes the full-size result into a folder, and returns its `Correction.record`."""
+        """Writes the full-size result into an empty folder, and returns its `Correction.record`."""
         photo, correction = read_photo(self.path, self.linear), self.correction(controls)
-        (stem,) = free_stems([self.path], folder, saving)
-        output = folder / (stem + saving.suffix(photo, self.path))
+        output = folder / (self.path.stem + saving.suffix(photo, self.path))
         dropped = saving.write(correction.apply(photo, in_place=True), output)
         return correction.record(self.path, output, dropped)
 

@@ -1,14 +1,15 @@
 """A data set's images as a sequence that reads them when asked, and ahead when iterated."""
 
-import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import overload
 
 from ccbench.data.dataset import Dataset
 from ccbench.imaging.image import Image
+from ccbench.imaging.strips import cores
+from ccbench.pipeline.ahead import ahead
 
 _MOST_THREADS = 8
 _LARGE_FILE = 100_000
@@ -38,20 +39,11 @@ class LazyImages(Sequence[Image]):
 
     def __iter__(self) -> Iterator[Image]:
         """Large files are decoded on every core; for thumbnails, threads would not pay."""
-        rows = range(len(self))
-        if not rows or self.dataset.files[self.ids[0]].stat().st_size < _LARGE_FILE:
-            yield from (self[row] for row in rows)
+        read = partial(self.dataset.image, side=self.side)
+        if not self or self.dataset.files[self.ids[0]].stat().st_size < _LARGE_FILE:
+            yield from map(read, self.ids)
             return
-        threads = min(_cores(), _MOST_THREADS)
+        threads = min(cores(), _MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            ahead: deque[Future[Image]] = deque()
-            for id_ in self.ids:
-                ahead.append(pool.submit(self.dataset.image, id_, self.side))
-                if len(ahead) > threads:
-                    yield ahead.popleft().result()
-            while ahead:
-                yield ahead.popleft().result()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+            for future in ahead((pool.submit(read, id_) for id_ in self.ids), threads):
+                yield future.result()

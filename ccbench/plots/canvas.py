@@ -8,6 +8,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ccbench.color.arrays import Array
+
 INK = "#1c2430"
 MUTED = "#667085"
 GRID = "#e3e7ed"
@@ -42,6 +44,20 @@ def style(axes: Axes, x_label: str, y_label: str) -> None:
 
 def series_color(index: int) -> str:
     return SERIES[index % len(SERIES)]
+
+
+def dots(axes: Axes, points: Array, color: str, size: float, alpha: float, label: str) -> None:
+    """A cloud of n x 2 points. It is drawn as a picture, so a file stays small for any n."""
+    x, y = points.T
+    axes.scatter(
+        x, y, s=size, color=color, alpha=alpha, lw=0, label=label, rasterized=True, zorder=3
+    )
+
+
+def markers(axes: Axes, points: Array, color: str, size: float, label: str = "") -> None:
+    """A few n x 2 points that stand out, over all else."""
+    x, y = points.T
+    axes.scatter(x, y, s=size, color=color, edgecolors=PAPER, lw=0.8, label=label, zorder=4)
 
 
 def legend(axes: Axes, place: str = "best") -> None:

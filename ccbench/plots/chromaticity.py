@@ -11,7 +11,9 @@ from matplotlib.patches import Circle
 
 from ccbench.color.arc import to_arc
 from ccbench.color.arrays import Array
-from ccbench.plots.canvas import MUTED, PAPER, SERIES, canvas, legend, series_color
+from ccbench.plots.canvas import MUTED, SERIES, canvas, dots, legend, markers, series_color
+
+ARC_AXES = ("← cyan · ARC x (°) · red →", "← blue · ARC y (°) · green →")
 
 _SHARES = (0.9, 0.5)
 _LEAST_SPAN = 12.0
@@ -32,18 +34,8 @@ def estimates_against_truth(truth: Array, estimates: Array) -> Figure:
     true, estimated = to_arc(truth).reshape(-1, 2), to_arc(estimates).reshape(-1, 2)
     joins = list(np.stack([true, estimated], axis=1))
     axes.add_collection(LineCollection(joins, colors=MUTED, lw=0.4, alpha=0.4, rasterized=True))
-    for name, points, color in (("truth", true, SERIES[1]), ("estimate", estimated, SERIES[0])):
-        axes.scatter(
-            points[:, 0],
-            points[:, 1],
-            s=8,
-            color=color,
-            alpha=0.7,
-            lw=0,
-            label=name,
-            rasterized=True,
-            zorder=3,
-        )
+    dots(axes, true, SERIES[1], 8, 0.7, "truth")
+    dots(axes, estimated, SERIES[0], 8, 0.7, "estimate")
     _frame(axes, np.concatenate([true, estimated]))
     legend(axes, "upper left")
     return figure
@@ -55,16 +47,7 @@ def marked_lights(marks: Sequence[Mark], known: Array | None = None) -> Figure:
     shown = [_draw_marks(axes, marks)]
     if known is not None:
         points = to_arc(known)
-        axes.scatter(
-            points[:, 0],
-            points[:, 1],
-            s=5,
-            color=MUTED,
-            alpha=0.3,
-            lw=0,
-            label="training lights",
-            rasterized=True,
-        )
+        dots(axes, points, MUTED, 5, 0.3, "training lights")
         shown.append(np.quantile(points, (0.02, 0.98), axis=0))
     _frame(axes, np.concatenate(shown))
     legend(axes, "upper left")
@@ -88,7 +71,7 @@ def light_density(lights: Array, probability: Array, marks: Sequence[Mark]) -> F
 
 
 def _plane(size: tuple[float, float] = (4.8, 3.4)) -> tuple[Figure, Axes]:
-    figure, axes = canvas("← cyan · ARC x (°) · red →", "← blue · ARC y (°) · green →", size)
+    figure, axes = canvas(*ARC_AXES, size)
     axes.plot(0, 0, marker="+", color=MUTED, markersize=9)
     return figure, axes
 
@@ -98,9 +81,7 @@ def _draw_marks(axes: Axes, marks: Sequence[Mark]) -> Array:
     corners = []
     for index, mark in enumerate(marks):
         point, color = to_arc(mark.light), series_color(index)
-        axes.scatter(
-            point[0], point[1], s=60, color=color, edgecolors=PAPER, label=mark.name, zorder=4
-        )
+        markers(axes, point[None], color, 60, mark.name)
         if mark.radius:
             axes.add_patch(Circle(tuple(point), mark.radius, fill=False, color=color, lw=1.1))
         corners += [point - (mark.radius or 0), point + (mark.radius or 0)]

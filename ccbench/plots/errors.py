@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ccbench.color.arrays import Array
-from ccbench.plots.canvas import INK, MUTED, SERIES, canvas, legend, series_color
+from ccbench.plots.canvas import INK, MUTED, SERIES, canvas, dots, legend, series_color
 
 Curve = tuple[Array, Array]
 ERROR = "Recovery error (°)"
@@ -78,12 +78,10 @@ def paired_errors(ours: Array, theirs: Array) -> Figure:
     figure, axes = canvas("Error of this entry", "Error of the other entry")
     top = 1.04 * max(float(ours.max()), float(theirs.max()), 1e-3)
     axes.plot((0, top), (0, top), color=MUTED, linewidth=1, linestyle="--")
+    pairs = np.column_stack([ours, theirs])
     sides = (("this entry is better", ours < theirs), ("it is not", ours >= theirs))
     for color, (name, chosen) in zip(SERIES, sides, strict=False):
-        label = f"{name} ({chosen.sum():,})"
-        axes.scatter(
-            ours[chosen], theirs[chosen], 10, color, alpha=0.6, lw=0, label=label, rasterized=True
-        )
+        dots(axes, pairs[chosen], color, 10, 0.6, f"{name} ({chosen.sum():,})")
     axes.set(xlim=(0, top), ylim=(0, top))
     legend(axes, "upper right")
     return figure

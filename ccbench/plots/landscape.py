@@ -9,16 +9,16 @@ from matplotlib.figure import Figure
 from ccbench.color.arc import from_arc
 from ccbench.color.arrays import Array
 from ccbench.plots.canvas import INK, MUTED, PAPER, series_color
+from ccbench.plots.chromaticity import ARC_AXES
 from ccbench.plots.panels import legend_beside, panels
 
-_AXES = ("← cyan · ARC x (°) · red →", "← blue · ARC y (°) · green →")
 _MARKERS = "osD^vP<X"
 _SIZE = (3.9, 3.9)
 
 
 def landscapes(points: Array, step: float, values: Mapping[str, Array], label: str) -> Figure:
     """In each titled panel, a value for each of the n x 2 points of a square lattice in ARC."""
-    figure, all_axes = panels(list(values), _AXES, min(len(values), 2), _SIZE)
+    figure, all_axes = panels(list(values), ARC_AXES, min(len(values), 2), _SIZE)
     top = max(0.1, *(float(each.max()) for each in values.values()))
     for axes, each in zip(all_axes, values.values(), strict=True):
         cells, extent = _cells(points, step, each[:, None])
@@ -35,7 +35,7 @@ def landscapes(points: Array, step: float, values: Mapping[str, Array], label: s
 
 def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Figure:
     """Named sets of n x 2 points, over a square lattice in ARC that shows its own colours."""
-    figure, (axes,) = panels([""], _AXES, 1, (6.0, _SIZE[1]))
+    figure, (axes,) = panels([""], ARC_AXES, 1, (6.0, _SIZE[1]))
     colors = from_arc(points)
     colors = np.column_stack(
         [colors / colors.max(axis=1, keepdims=True), np.full(len(points), 0.3)]
@@ -44,18 +44,8 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
     axes.imshow(np.nan_to_num(cells), origin="lower", extent=extent, zorder=2)
     _mark_grey(axes, INK)
     for index, (name, each) in enumerate(chosen.items()):
-        marker = _MARKERS[index % len(_MARKERS)]
-        axes.scatter(
-            each[:, 0],
-            each[:, 1],
-            s=36,
-            color=series_color(index),
-            marker=marker,
-            edgecolors=INK,
-            lw=0.5,
-            label=name,
-            zorder=3,
-        )
+        look = {"marker": _MARKERS[index % len(_MARKERS)], "mec": INK, "mew": 0.5, "ls": ""}
+        axes.plot(*each.T, color=series_color(index), label=name, zorder=3, **look)
     axes.use_sticky_edges = False
     legend_beside(axes)
     return figure

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ccbench.color.arrays import Array
-from ccbench.plots.canvas import INK, MUTED, PAPER, legend, series_color, style
+from ccbench.plots.canvas import INK, MUTED, legend, markers, series_color, style
 from ccbench.plots.errors import ERROR, Curve, draw_decile_boxes
 from ccbench.plots.tradeoff import pareto_front
 
@@ -73,16 +73,8 @@ def front_panels(
     for axes, (title, tried) in zip(all_axes, points.items(), strict=True):
         tried = tried[np.isfinite(tried).all(axis=1)]
         front = tried[pareto_front(tried * (1, -1))]
-        axes.scatter(
-            tried[:, 0],
-            tried[:, 1],
-            s=30,
-            color=series_color(0),
-            edgecolors=PAPER,
-            label="tried",
-            zorder=3,
-        )
-        axes.plot(*front.T, "o-", color=series_color(1), label="Pareto front", zorder=4)
+        markers(axes, tried, series_color(0), 30, "tried")
+        axes.plot(*front.T, "o-", color=series_color(1), label="Pareto front", zorder=5)
         for (name, cost), dashes in zip(marks[title].items(), ("-", "--"), strict=True):
             axes.axvline(cost, color=MUTED, linestyle=dashes, linewidth=1, label=name)
         axes.margins(0.1)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from ccbench.color.arrays import Array
-from ccbench.plots.canvas import INK, MUTED, PAPER, SERIES, canvas
+from ccbench.plots.canvas import INK, MUTED, SERIES, canvas, markers
 
 _MOST_NAMES = 24
 _NAME_POINTS = 8.5
@@ -33,24 +33,8 @@ def tradeoff(
     figure, axes = canvas(*labels, size)
     front = pareto_front(points * np.where(higher_is_better, -1, 1))
     axes.plot(*points[front].T, color=SERIES[1], linewidth=1.2, drawstyle="steps-post", alpha=0.6)
-    axes.scatter(
-        points[:, 0],
-        points[:, 1],
-        s=42,
-        color=SERIES[0],
-        edgecolors=PAPER,
-        linewidths=0.8,
-        zorder=3,
-    )
-    axes.scatter(
-        points[front, 0],
-        points[front, 1],
-        s=64,
-        color=SERIES[1],
-        edgecolors=PAPER,
-        linewidths=0.8,
-        zorder=4,
-    )
+    markers(axes, points, SERIES[0], 42)
+    markers(axes, points[front], SERIES[1], 64)
     axes.margins(0.12)
     axes.autoscale_view()
     order = [*front, *(row for row in range(len(points)) if row not in front)]
