@@ -107,10 +107,10 @@ class _Endpoints:
         return str(output), outcome.record | {"input": path.name, "output": output.name}
 
 
-def add_endpoints(site: Site) -> None:
+def add_endpoints(site: Site) -> gr.Column:
     """Call it first: Gradio names every handler after its function, and numbers later namesakes."""
     endpoints = _Endpoints(site)
-    with gr.Column(visible=False):
+    with gr.Column(visible=False, render=False) as hidden:
         text, file, data = gr.Textbox, gr.File, gr.JSON
         _add(endpoints.benchmarks, [], data(), READING)
         encoded = READING | {"postprocess": False}
@@ -123,6 +123,7 @@ def add_endpoints(site: Site) -> None:
         how = [text(), gr.Checkbox(), gr.Checkbox(), text(), gr.Number(None, precision=0)]
         controls = [gr.Number(None), gr.Number(None), gr.Number(1.0)]
         _add(endpoints.correct, [file(), *how, *controls], [file(), data()], MODELS)
+    return hidden
 
 
 def _add(handler: Any, inputs: list[Any], outputs: Any, line: dict[str, Any]) -> None:

@@ -28,6 +28,13 @@ class Cache:
         folder.mkdir(parents=True)
         return folder
 
+    def holds(self, name: str) -> bool:
+        """Whether a visitor's text is the path of a file in here."""
+        path = Path(name)
+        with suppress(OSError):
+            return path.is_relative_to(self.folder) and ".." not in path.parts and path.is_file()
+        return False
+
     def sweep(self) -> None:
         """Delete what has had its time, and the folders of servers that were killed."""
         self.folder.mkdir(mode=0o700, exist_ok=True)

@@ -5,15 +5,11 @@ import functools
 import html
 import logging
 import re
-import sys
 import traceback
 from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 import gradio as gr
-import gradio.queueing
-import gradio.routes
 
 from ccbench.errors import UserError
 
@@ -21,10 +17,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 log = logging.getLogger("ccbench.serve")
-_MALFORMED = (
-    "The call was not understood. In the page, load it again. In a script, check the arguments, "
-    "and wrap a file's path in gradio_client.handle_file()."
-)
 _CACHE_FOLDER = re.compile(r"(?:[A-Z]:)?[\\/][^\s'\"]*ccbench-web-\w+[\\/](?:\w+[\\/])*")
 
 
@@ -75,34 +67,3 @@ def for_page(handler: Callable[P, T]) -> Callable[P, T]:
 def for_api(handler: Callable[P, T]) -> Callable[P, T]:
     """A handler whose failure reaches a script as plain text."""
     return _reporting(handler, str)
-
-
-def explain_malformed_calls() -> None:
-    """They fail before any handler runs, and Gradio would send either no text or its own paths."""
-
-    def payload(error: BaseException | None, show_error: bool) -> dict[str, Any]:
-        told = error if isinstance(error, gr.Error) else gr.Error(_MALFORMED)
-        return gr.utils.error_payload(told, show_error)
-
-    vars(gradio.queueing)["error_payload"] = payload
-
-
-def keep_logs_discreet() -> None:
-    """Gradio prints one for any malformed call, with no setting against it, and so does uvicorn."""
-    brief = SimpleNamespace(print_exc=lambda: log_failure(sys.exception()))
-    for module in (gradio.queueing, gradio.routes):
-        vars(module)["traceback"] = brief
-    logging.getLogger("uvicorn.error").addFilter(_without_traceback)
-    for handler in logging.getLogger("ccbench").handlers:
-        handler.addFilter(_without_folders)
-
-
-def _without_folders(record: logging.LogRecord) -> bool:
-    record.msg, record.args = without_paths(record.getMessage()), None
-    return True
-
-
-def _without_traceback(record: logging.LogRecord) -> bool:
-    if record.exc_info:
-        log_failure(record.exc_info[1])
-    return not record.exc_info

@@ -8,13 +8,14 @@ this app needs pass here, with bounded bodies and with files that were uploaded.
 import json
 import re
 import shutil
-from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from webapp.cache import Cache
 
 MAX_CALL_BYTES = 2**20
 _SPARE_BYTES = 200 * 2**20  # for the database, which may be on the same disk
@@ -38,7 +39,7 @@ _HEADERS = {
 class Gate:
     """ASGI middleware. It also tells the browser to load nothing from another host."""
 
-    def __init__(self, app: ASGIApp, cache: Path, upload_mb: int) -> None:
+    def __init__(self, app: ASGIApp, cache: Cache, upload_mb: int) -> None:
         self._app = app
         self._cache = cache
         self._upload_bytes = upload_mb * 2**20
@@ -63,7 +64,7 @@ class Gate:
         path = scope["path"]
         if scope["method"] == "POST":
             if path == _UPLOAD:
-                if shutil.disk_usage(self._cache).free < self._upload_bytes + _SPARE_BYTES:
+                if shutil.disk_usage(self._cache.folder).free < self._upload_bytes + _SPARE_BYTES:
                     raise HTTPException(507, "The server's disk is nearly full. Try again later.")
                 return _bounded(scope, receive, self._upload_bytes)
             if _CALLS.fullmatch(path):
@@ -71,7 +72,7 @@ class Gate:
                 self._check_call(body)
                 return _replayed(body, receive)
         elif path.startswith(_FILE):
-            if self._is_cached(path.removeprefix(_FILE)):
+            if self._cache.holds(path.removeprefix(_FILE)):
                 return receive
         elif _READS.fullmatch(path) and "deep_link" not in Request(scope).query_params:
             return receive
@@ -79,7 +80,7 @@ class Gate:
 
     def _check_call(self, body: bytes) -> None:
         def check_file(fields: dict[str, object]) -> dict[str, object]:
-            if "path" in fields and not self._is_cached(str(fields["path"])):
+            if "path" in fields and not self._cache.holds(str(fields["path"])):
                 advice = "Upload the file again: it has been deleted, or was given as an address."
                 raise HTTPException(400, advice)
             return fields
@@ -88,13 +89,6 @@ class Gate:
             json.loads(body, object_hook=check_file)
         except (ValueError, RecursionError):
             raise HTTPException(400, "The request is not valid JSON.") from None
-
-    def _is_cached(self, name: str) -> bool:
-        path = Path(name)
-        try:
-            return path.is_relative_to(self._cache) and ".." not in path.parts and path.is_file()
-        except OSError:
-            return False
 
 
 def _bounded(scope: Scope, receive: Receive, limit: int) -> Receive:

@@ -6,7 +6,7 @@ from secrets import token_hex
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import cv2
+import imagecodecs
 from markupsafe import Markup
 
 from ccbench.color.arrays import Array
@@ -30,9 +30,7 @@ def svg(figure: "Figure") -> Markup:
 
 def jpeg(pixels: Array) -> bytes:
     """Of 8-bit sRGB. Colour keeps its full resolution, since colour is what is being judged."""
-    full_colour = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
-    options = (cv2.IMWRITE_JPEG_QUALITY, 88, *full_colour)
-    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+    return bytes(imagecodecs.jpeg8_encode(pixels, 88, subsampling="444"))
 
 
 def picture(pixels: Array, folder: Path, name: str = "") -> str:

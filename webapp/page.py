@@ -23,8 +23,6 @@ PREVIEWS: dict[str, Any] = {"concurrency_id": "previews", "concurrency_limit": 2
 FULL_SIZE: dict[str, Any] = {"concurrency_id": "full size", "concurrency_limit": 1}
 BATCHES: dict[str, Any] = {"concurrency_id": "batches", "concurrency_limit": 1}
 
-_PANEL_SCRIPT = (STATIC / "panel.js").read_text(encoding="utf-8")
-
 
 @dataclass(frozen=True)
 class Page:
@@ -71,6 +69,10 @@ def on(
 ) -> Dependency:
     """Wire a handler for the page alone. It is an endpoint all the same, and must trust nothing."""
     usual = {**READING, "show_progress": "hidden", "trigger_mode": "always_last"}
+    if "show_progress" not in options:
+        # Once a component has been told of progress, even hidden, the browser copies it and all
+        # that it holds on each message of every later call.
+        usual["show_progress_on"] = []
     return event(for_page(handler), inputs, outputs, api_visibility="private", **usual | options)
 
 
@@ -82,9 +84,10 @@ def benchmark_chooser(scale: int = 1) -> gr.Dropdown:
     return gr.Dropdown(label="Benchmark", filterable=False, interactive=True, scale=scale)
 
 
-def panel(value: str = "", **options: Any) -> gr.HTML:
+def panel(value: str = "", script: str = "panel.js", **options: Any) -> gr.HTML:
     """HTML whose `data-act` elements raise its click event, with their `act` and `value`."""
-    return gr.HTML(value, js_on_load=_PANEL_SCRIPT, apply_default_css=False, **options)
+    code = (STATIC / script).read_text(encoding="utf-8")
+    return gr.HTML(value, js_on_load=code, apply_default_css=False, **options)
 
 
 def clicked(event: gr.EventData, act: str) -> str | None:

@@ -13,11 +13,11 @@ from ccbench.starter.examples import Example, ensure_examples
 from webapp.page import Page, Updates, clicked, on, panel
 from webapp.render import render
 from webapp.site import Site, address
-from webapp.submitting import uploaded
 
 
 class PhotoSource:
-    """`gr.Image` would cut 16 bits to 8 and fail on RAW and HEIC, so photos come as files.
+    """The box is our own: `gr.Image` would cut 16 bits to 8 and fail on RAW and HEIC, and
+    `gr.File` would redraw itself several times before the photo is even opened.
 
     Attributes:
         photo: the state that holds the path of the chosen photo.
@@ -25,24 +25,35 @@ class PhotoSource:
 
     def __init__(self, page: Page, tab: gr.Tab) -> None:
         self.site, self.tab = page.site, tab
-        with gr.Row(equal_height=True):
-            label = "Your photo: JPEG, HEIC, RAW, PNG, TIFF, WebP or AVIF"
-            self.file = gr.File(label=label, scale=2, min_width=300, elem_id=f"{tab.id}-photo")
-            with gr.Column(scale=3, min_width=300):
-                self.examples = panel()
+        with gr.Row():
+            box = render("upload", megabytes=self.site.settings.upload_mb)
+            self.box = panel(box, "upload.js", scale=2, min_width=300, elem_id=f"{tab.id}-photo")
+            self.examples = panel(scale=3, min_width=300)
         self.photo = gr.State()
 
     def wire(
-        self, show: Callable[..., Updates], inputs: list[Any], outputs: list[Any], **options: Any
+        self,
+        show: Callable[..., Updates],
+        inputs: list[Any],
+        outputs: list[Any],
+        mixed: gr.Checkbox | None = None,
+        **options: Any,
     ) -> list[Dependency]:
-        """Call `show(path, *inputs)` for each photo. The tab first opens on an example."""
+        """Call `show(path, *inputs)` for each photo. The tab first opens on an example.
 
-        def upload(request: gr.Request, file: str | None, *values: Any) -> Updates:
+        An example sets `mixed`, which is one of the inputs, to whether its light is mixed.
+        """
+
+        def upload(request: gr.Request, event: gr.EventData, *values: Any) -> Updates:
+            if not self.site.cache.holds(event.path):
+                raise UserError("The photo did not arrive. Upload it again.")
             self.site.photos.spend(address(request))
-            return chosen(uploaded(file), *values)
+            return chosen(Path(event.path), *values)
 
         def example(event: gr.EventData, *values: Any) -> Updates:
-            return chosen(self._clicked(event).path, *values)
+            found = self._clicked(event)
+            ticked = dict.fromkeys(boxes, found.mixed)
+            return chosen(found.path, *map(ticked.get, inputs, values)) | ticked
 
         def first(photo: Path | None, *values: Any) -> Updates:
             if photo is not None:
@@ -52,19 +63,13 @@ class PhotoSource:
         def chosen(path: Path, *values: Any) -> Updates:
             return {self.photo: path, **show(path, *values)}
 
-        outputs = [self.photo, *outputs]
+        boxes, outputs = [mixed] if mixed else [], [self.photo, *outputs]
         listed = on(self.tab.select, lambda: _strip(self.site), None, self.examples)
-        opened = on(self.file.upload, upload, [self.file, *inputs], outputs, **options)
-        # An emptied box is ready for the next photo.
-        opened.then(None, None, self.file, js="() => null")
         return [
-            opened,
-            on(self.examples.click, example, inputs, outputs, **options),
+            on(self.box.upload, upload, inputs, outputs, **options),
+            on(self.examples.click, example, inputs, [*outputs, *boxes], **options),
             on(listed.success, first, [self.photo, *inputs], outputs, **options),
         ]
-
-    def has_mixed_light(self, event: gr.EventData) -> bool:
-        return self._clicked(event).mixed
 
     def _clicked(self, event: gr.EventData) -> Example:
         for example in _examples(self.site):

@@ -1,6 +1,7 @@
 """An open photo as the page shows it: its previews, its light, and what else it might be."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
+from ccbench.imaging.decode import looks_like_counts
 from ccbench.imaging.encoding import Encoding
 from ccbench.imaging.preview import swatch
 from ccbench.pipeline.controls import Controls, overall_light
@@ -71,7 +73,20 @@ def light_card(proof: Proof, work: Work) -> str:
         color=css_color(record["illuminant"], encoding),
         shot_color=record["as_shot"] and css_color(record["as_shot"]["illuminant"], encoding),
         adjusted=any(each is not None for each in by_hand),
+        notices=_notices(proof, work.opening),
     )
+
+
+def _notices(proof: Proof, opening: Opening) -> Iterator[str]:
+    photo = proof.photo
+    if not photo.encoding.is_calibrated:
+        yield "This file has no colour matrix, so the sliders’ temperatures are only nominal."
+    if looks_like_counts(photo):
+        yield "It is very dark. If it holds a sensor’s values, say so under “Choose the method”."
+    if photo.is_grey:
+        yield "This photo has no colour, so it is left as it is."
+    elif opening.mixed and proof.estimate.light.ndim == 1:
+        yield f"{proof.method} finds one light for a whole photo, even in mixed light."
 
 
 def css_color(light: Any, encoding: Encoding) -> str:

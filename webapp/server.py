@@ -18,7 +18,7 @@ from ccbench.board.store import open_board
 from ccbench.errors import UserError
 from ccbench.starter.boards import ensure_starter
 from webapp.cache import own_cache
-from webapp.failures import explain_malformed_calls, keep_logs_discreet
+from webapp.discretion import explain_malformed_calls, keep_logs_discreet
 from webapp.gate import Gate
 from webapp.layout import build_page
 from webapp.memory import share_one_heap
@@ -93,7 +93,7 @@ def create_app(site: Site) -> ASGIApp:
         mcp_server=False,
         ssr_mode=False,
     )
-    return Gate(app, site.cache.folder, site.settings.upload_mb)
+    return Gate(app, site.cache, site.settings.upload_mb)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -28,7 +28,6 @@ def correcting(server, page):
 def open_photo(page, path):
     page.locator("#correct-photo input[type=file]").set_input_files(path)
     expect(page.locator("#viewer figcaption")).to_contain_text(path.name)
-    expect(page.locator("#correct-photo")).to_contain_text("Drop File Here")
 
 
 def preview_after(page, server, act):

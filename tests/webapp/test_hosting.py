@@ -78,10 +78,11 @@ def test_requests_are_bounded(strict):
     assert strict.post("/gradio_api/queue/join", content=unannounced()).status_code == 413
 
 
-def test_a_malformed_call_is_logged_in_one_line(server):
+def test_a_malformed_call_is_explained_and_logged_in_one_line(server):
+    """It fails if an upgrade of Gradio undoes `webapp.discretion`."""
     server.post("/gradio_api/queue/join", json={"fn_index": 1, "data": [], "session_hash": "odd"})
-    assert '"success":false' in server.get("/gradio_api/queue/data?session_hash=odd").text
-    assert "A request failed with ValueError" in server.log
+    assert "was not understood" in server.get("/gradio_api/queue/data?session_hash=odd").text
+    assert "A request failed with ValueError" in server.log and "Traceback" not in server.log
 
 
 def test_an_address_is_not_taken_for_an_upload(server):
@@ -89,6 +90,14 @@ def test_an_address_is_not_taken_for_an_upload(server):
     file = {"path": address, "meta": {"_type": "gradio.FileData"}}
     assert server.post("/gradio_api/call/check", json={"data": ["cup", file]}).status_code == 400
     assert server.get(f"/gradio_api/file={address}").status_code == 404
+
+
+def test_the_photo_box_opens_only_what_was_uploaded(server, tmp_path):
+    calls = server.get("/config").json()["dependencies"]
+    upload = next(each["id"] for each in calls if each["targets"][0][1] == "upload")
+    elsewhere = {"path": str(warm_photo(tmp_path / "a.jpg"))}
+    call = {"fn_index": upload, "data": ["", False, False], "event_data": elsewhere}
+    assert server.post("/gradio_api/queue/join", json=call).status_code == 400
 
 
 def test_an_upload_is_served_only_to_whoever_has_its_path(server):

@@ -6,6 +6,7 @@ import re
 import time
 from dataclasses import replace
 
+import cv2
 import gradio as gr
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from ccbench.board.store import open_board
 from ccbench.color.arc import from_arc
 from ccbench.errors import UserError
 from ccbench.estimators.base import Candidate, Density, Estimate
+from ccbench.methods.defaults import default_method
+from ccbench.methods.load import load_method
 from ccbench.pipeline.controls import Controls
 from tests.webapp.serving import warm_photo
 from webapp import darkroom, proofs
@@ -98,6 +101,32 @@ def test_mixed_light_shows_both_results_and_both_maps(tmp_path):
     bluer = (each - one)[..., 2] - (each - one)[..., 0]
     assert bluer[:, 0].mean() > 0 > bluer[:, -1].mean()
     assert "yellow at 3.0°" in tiles
+
+
+def test_the_visitor_is_told_of_dark_counts_and_of_a_method_with_one_light(tmp_path):
+    cv2.imwrite(tmp_path / "a.png", np.full((8, 8, 3), 900, np.uint16))
+    room = Darkroom(Settings())
+    for chosen in (True, False):
+        opening = Opening(tmp_path / "a.png", "gray-world", mixed=chosen, linear=not chosen)
+        card = proofs.light_card(room.proof(opening), proofs.Work(opening, tmp_path))
+        assert ("very dark" in card, "finds one light" in card) == (chosen, chosen)
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_full_gpu_costs_one_photo_and_no_new_model(tmp_path, monkeypatch, mixed):
+    import torch
+
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    room, opening = Darkroom(Settings()), Opening(warm_photo(tmp_path / "a.jpg"), mixed=mixed)
+    estimator = load_method(default_method("photo", mixed)).variants["photo"].estimator
+    with monkeypatch.context() as patch:
+        patch.setattr(type(estimator), "estimate", full)
+        with pytest.raises(UserError, match="GPU ran out of memory"):
+            room.proof(opening)
+    monkeypatch.setattr("ccbench.methods.load.assemble", None)
+    assert room.proof(opening).estimate.light.ndim == (3 if mixed else 1)
 
 
 def test_a_toast_shows_a_users_text_as_text():

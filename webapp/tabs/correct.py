@@ -48,7 +48,7 @@ class CorrectTab:
             name: gr.Slider(low, high, usual, step=step, label=label, buttons=[], elem_id=name)
             for name, (label, low, high, step, usual) in _SLIDERS.items()
         }
-        self.mixed = gr.Checkbox(
+        mixed = gr.Checkbox(
             label="Mixed light: correct each pixel for its own",
             visible=bool(self.darkroom.pixelwise),
         )
@@ -59,16 +59,17 @@ class CorrectTab:
             methods = [("The best one for the photo", ""), *((n, n) for n in self.darkroom.offered)]
             method = gr.Dropdown(methods, value="", label="Method", filterable=False)
             linear = gr.Checkbox(label="The file holds a sensor’s linear values")
-        self.how: list[Any] = [method, self.mixed, linear]
+        self.how: list[Any] = [method, mixed, linear]
 
     def _wire(self) -> None:
         shown = [self.work, self.viewer, self.light, *self.sliders.values()]
         opened = [*shown, self.others, self.density, self.saving.saved, self.saving.sidecars]
         slow = {**MODELS, "show_progress": "minimal", "show_progress_on": self.viewer}
-        rechosen = any_of(*(each.change for each in self.how))
-        photo = self.source.photo
+        method, mixed, linear = self.how
+        rechosen, photo = any_of(method.change, mixed.input, linear.change), self.source.photo
+        offered = mixed if self.darkroom.pixelwise else None
         for step in (
-            *self.source.wire(self.open, self.how, opened, **slow),
+            *self.source.wire(self.open, self.how, opened, offered, **slow),
             on(rechosen, self.reopen, [photo, *self.how], opened, **slow),
             on(
                 self.batch.report.click,
@@ -79,8 +80,6 @@ class CorrectTab:
             ),
         ):
             on(step.success, self.explain, self.work, [self.others, self.density], **PREVIEWS)
-        if self.darkroom.pixelwise:
-            on(self.source.examples.click, self.source.has_mixed_light, None, self.mixed)
         for name, slider in self.sliders.items():
             move = partial(self.move, name)
             on(slider.input, move, [self.work, slider], shown, preprocess=False, **PREVIEWS)
@@ -141,10 +140,8 @@ class CorrectTab:
     def choose_light(self, work: Work | None, event: gr.EventData) -> Updates:
         """From a grey spot, one of the likely corrections, or the camera."""
         work = Work.required(work)
-        proof, controls = (
-            self.darkroom.proof(work.opening),
-            Controls(strength=work.controls.strength),
-        )
+        proof = self.darkroom.proof(work.opening)
+        controls = Controls(strength=work.controls.strength)
         if spot := clicked(event, "pick"):
             controls = replace(controls, light=proof.pick(*map(float, spot.split(","))))
         elif candidate := clicked(event, "candidate"):

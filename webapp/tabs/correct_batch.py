@@ -64,10 +64,8 @@ class BatchPart:
             corrector = self.site.darkroom.corrector(method, mixed, Controls())
         batch = Batch(corrector, saving(format, quality), linear, sidecar or None)
         self.site.photos.spend(address(request), len(files))
-        photos, folder = (
-            [self._own_link(Path(file)) for file in files],
-            self.site.cache.new_folder(),
-        )
+        photos = [self._own_link(Path(file)) for file in files]
+        folder = self.site.cache.new_folder()
         outcomes = []
         for outcome in batch.into_folder(photos, folder):
             outcomes.append(outcome)
