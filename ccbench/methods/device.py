@@ -4,7 +4,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from ccbench.errors import UserError
 
@@ -36,6 +36,16 @@ def _gpus() -> int:
     import torch
 
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
+def full_precision() -> AbstractContextManager[None]:
+    """By default cuDNN convolves with ten bits, which can move a light by 0.08 degrees."""
+    cuda = sys.modules.get("torch.cuda")
+    if not getattr(cuda, "is_initialized", bool)():  # Another thread may be importing it.
+        return nullcontext()
+    from torch.backends import cudnn
+
+    return cudnn.flags(enabled=True, allow_tf32=False)
 
 
 @contextmanager

@@ -105,7 +105,8 @@ class _Whole(nn.Module):
 def _traced(estimator: ChromaDensity) -> bytes:
     """With a free batch size and a free size of thumbnail.
 
-    PyTorch's newer exporter takes ten times as long, and writes this machine's paths into the file.
+    The tracer is deprecated. Its successor takes 13 times as long, needs onnxscript, fails on a
+    clamp between an integer and a float, and writes this machine's paths into the file.
     """
     inputs = {"thumbnails": torch.ones(2, 70, 90, 3)}
     if estimator.network.domain == "raw":

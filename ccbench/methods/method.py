@@ -9,7 +9,7 @@ import numpy as np
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate, Estimator
 from ccbench.imaging.image import Domain, Image
-from ccbench.methods.device import device_memory
+from ccbench.methods.device import device_memory, full_precision
 from ccbench.methods.provenance import TrainingSet
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Method:
         for domain in {image.domain for image in images}:
             estimator = self._variant(domain).estimator
             rows = [row for row, image in enumerate(images) if image.domain == domain]
-            with device_memory():
+            with device_memory(), full_precision():
                 answers = estimator.estimate([images[row].reduced(estimator.side) for row in rows])
             estimates.update(zip(rows, answers, strict=True))
         if not all(map(_is_finite, estimates.values())):

@@ -1,17 +1,34 @@
 import weakref
+from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from ccbench import train
 from ccbench.color.angles import angle
 from ccbench.errors import UserError
 from ccbench.estimators.chroma_density.estimator import ChromaDensity
 from ccbench.methods.load import load_method
-from ccbench.methods.registry import ESTIMATORS, is_installed, shipped_file
-from tests.methods.scenes import scenes, write_folder
+from ccbench.methods.registry import ESTIMATORS, shipped_file
+from tests.methods.scenes import CAMERA, scenes, write_folder
+from tests.methods.simulated_gpu import simulated_gpu
 
-NETWORKS = [name for name, entry in ESTIMATORS.items() if entry.network and is_installed(name)]
+NETWORKS = [
+    f"{name}{kind}"
+    for name, entry in ESTIMATORS.items()
+    if entry.network or entry.stages
+    for kind in ("", *(f"+{kind}" for kind in entry.kinds))
+]
+TRAININGS = [
+    *((name, {}) for name, entry in ESTIMATORS.items() if "steps" in entry.options),
+    ("chroma-density", {"domain": "photo"}),
+    ("local-density", {"domain": "photo"}),
+    ("local-density", {"from_scratch": True}),
+    ("pwcc-v2", {"from_scratch": True}),
+    ("conv-mean", {"paper": True, "runs": 1, "size": 48}),
+]
 FULL = [
     torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."),
     RuntimeError("CUDA error: out of memory"),
@@ -19,14 +36,48 @@ FULL = [
 ]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_a_gpu_agrees_with_the_cpu():
-    images, _ = scenes(40)
-    for name in NETWORKS:
-        cpu, gpu = (load_method(name, device).estimate(images) for device in ("cpu", "cuda"))
-        for one, other in zip(cpu, gpu, strict=True):
-            assert np.max(angle(one.light, other.light)) < 0.05, name
-            assert other.radius90 == pytest.approx(one.radius90, abs=0.05), name
+@pytest.fixture
+def gpu():
+    """The real one if there is one, and then this is None."""
+    import torch._dynamo  # The optimisers import it, and it must find the true devices.
+
+    with nullcontext() if torch.cuda.is_available() else simulated_gpu() as rules:
+        yield rules
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_gpu_agrees_with_the_cpu(gpu, name):
+    raw, _ = scenes(2 if gpu else 40)
+    images = [
+        *raw,
+        *(replace(raw[0], **each) for each in ({"matrix": CAMERA}, {"domain": "photo"})),
+    ]
+    there = load_method(name, "cuda").estimate(images)
+    assert gpu is None or gpu.convolutions == {(True, torch.float32)}
+    for one, other in zip(load_method(name, "cpu").estimate(images), there, strict=True):
+        assert np.max(angle(one.light, other.light)) < 0.05
+        assert other.uncertainty == pytest.approx(one.uncertainty, abs=0.05)
+
+
+@pytest.mark.parametrize(("name", "options"), TRAININGS, ids=str)
+def test_each_recipe_trains_on_a_gpu_in_mixed_precision(gpu, tmp_path, name, options):
+    folders = [write_folder(tmp_path / "set", *scenes(6))]
+    if options.get("domain") == "photo" or ESTIMATORS[name].recipe.unsupervised:
+        folders.append(write_folder(tmp_path / "photos", scenes(3)[0]) / "images")
+    kinds = [kind for kind in ESTIMATORS[name].kinds if kind != "aleatoric"]
+    brief = {"steps": 2, "batch_size": 8, "device": "cuda", "uncertainty": kinds}
+    train(name, folders, tmp_path / "model", **brief, **options)
+    if gpu and ESTIMATORS[name].network:
+        assert all(there for there, _ in gpu.convolutions)
+        assert (True, torch.bfloat16) in gpu.convolutions or name == "local-density"
+    assert load_method(tmp_path / "model", "cpu").estimate(scenes(1)[0])[0].light.min() > 0
+
+
+def test_a_tensor_that_was_left_on_the_cpu_is_noticed(gpu):
+    there = torch.ones(3).to("cuda")
+    for mistake in (lambda: there[:2] * torch.ones(2), lambda: np.asarray(there + 1)):
+        with pytest.raises((AssertionError, RuntimeError, TypeError)):
+            mistake()
 
 
 @pytest.mark.parametrize("step", ["to", "answers"])
