@@ -48,11 +48,11 @@ def gpu():
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_gpu_agrees_with_the_cpu(gpu, name):
     raw, _ = scenes(2 if gpu else 40)
-    images = [
-        *raw,
-        *(replace(raw[0], **each) for each in ({"matrix": CAMERA}, {"domain": "photo"})),
-    ]
-    there = load_method(name, "cuda").estimate(images)
+    images = [*raw, replace(raw[0], matrix=CAMERA), replace(raw[0], domain="photo")]
+    method = load_method(name, "cuda")
+    if gpu:
+        gpu.convolutions.clear()
+    there = method.estimate(images)
     assert gpu is None or gpu.convolutions == {(True, torch.float32)}
     for one, other in zip(load_method(name, "cpu").estimate(images), there, strict=True):
         assert np.max(angle(one.light, other.light)) < 0.05
