@@ -33,9 +33,16 @@ def run(work: Path, data: Path) -> Iterator[Comparison]:
         theirs=seconds(lambda: [pd.read_csv(file) for file in files]),
         target="at most 6",
     )
+    million = write_files(work, 1_000_000)
+    yield Comparison(
+        "the same on a million rows",
+        seconds(lambda: ccbench.score(*million), repeats=1),
+        reference="pandas.read_csv of both files",
+        theirs=seconds(lambda: [pd.read_csv(file) for file in million], repeats=1),
+    )
     yield Comparison(
         "`ccbench score --no-intervals` on a million rows, peak memory",
-        peak_megabytes([*COMMAND, "score", *write_files(work, 1_000_000), "--no-intervals"]),
+        peak_megabytes([*COMMAND, "score", *million, "--no-intervals"]),
         unit="MB",
         target="1,000 MB",
     )

@@ -22,22 +22,16 @@ _PATIENCE_SECONDS = 60
 _BLOCK_BYTES = 1 << 20
 
 
-def place_of(publication: Publication) -> Path | None:
-    """Where its download lies once it is complete: a file, or the folder of an archive."""
-    if publication.download is None:
-        return None
-    name = unquote(publication.download.url.rpartition("/")[2]).removesuffix(".zip")
-    return home_folder() / "downloads" / publication.name / name
-
-
 def fetch(publication: Publication) -> Path:
-    """The downloaded data set. Nothing takes that place unless it came whole and unchanged."""
-    download, path = publication.download, place_of(publication)
-    if download is None or path is None:
+    """The file, or an archive's folder. Nothing takes that place unless it came whole."""
+    download = publication.download
+    if download is None:
         raise UserError(
             f"{publication.title} has no address that ccbench can fetch. Get it from "
             f"{publication.page}, and give the folder."
         )
+    name = unquote(download.url.rpartition("/")[2]).removesuffix(".zip")
+    path = home_folder() / "downloads" / publication.name / name
     if path.is_dir() or (path.is_file() and download.sha256 == sha256_of(path)):
         return path
     logger.info("Downloading %s (%s) from %s", publication.name, download.holds, download.url)

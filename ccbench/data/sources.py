@@ -8,22 +8,17 @@ from ccbench.data.catalogue import CATALOGUE, Publication
 from ccbench.data.dataset import Dataset, open_dataset
 
 
-def resolve(source: str | Path) -> Path:
-    """A path, `hf://datasets/...` or a name in the catalogue. A path that exists comes first."""
-    text = str(source)
-    if hub.is_hub(text):
-        return hub.fetch_dataset(hub.parse(text, "dataset"))[0]
-    if text in CATALOGUE and not Path(text).exists():
+def open_source(source: str | Path) -> Dataset:
+    """A path, `hf://datasets/...` or a name in the catalogue. A path that exists comes first.
+
+    A truth from a public repository is marked as published.
+    """
+    if str(source) in CATALOGUE and not Path(source).exists():
         from ccbench.data.download import fetch
 
-        return fetch(CATALOGUE[text])
-    return Path(text).expanduser()
-
-
-def open_source(source: str | Path) -> Dataset:
-    """As `resolve`, and opened. A truth from a public repository is marked as published."""
+        return open_dataset(fetch(CATALOGUE[str(source)]))
     if not hub.is_hub(str(source)):
-        return open_dataset(resolve(source))
+        return open_dataset(source)
     address = hub.parse(str(source), "dataset")
     path, public = hub.fetch_dataset(address)
     dataset = open_dataset(path)

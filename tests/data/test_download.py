@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from ccbench.data.catalogue import CATALOGUE, Download, sha256_of
-from ccbench.data.sources import open_source, resolve
+from ccbench.data.download import fetch
+from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from tests.stand_in_hub import serving
 
@@ -59,16 +60,18 @@ def test_a_board_from_the_catalogue_is_open_and_says_what_it_is(offer, cli, real
 
 def test_a_file_is_fetched_once_and_again_if_it_was_changed(offer):
     server = offer("cube-indoor", "indoor.csv", TRUTH, hashlib.sha256(TRUTH).hexdigest())
-    assert resolve("cube-indoor") == resolve("cube-indoor") and server.requests == 1
-    resolve("cube-indoor").write_text("spoilt")
-    assert resolve("cube-indoor").read_bytes() == TRUTH
+    assert (
+        fetch(CATALOGUE["cube-indoor"]) == fetch(CATALOGUE["cube-indoor"]) and server.requests == 1
+    )
+    fetch(CATALOGUE["cube-indoor"]).write_text("spoilt")
+    assert fetch(CATALOGUE["cube-indoor"]).read_bytes() == TRUTH
 
 
 def test_a_terminal_shows_a_progress_bar(offer, monkeypatch, capsys):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     offer("cube-indoor", "indoor.csv", TRUTH, None)
-    resolve("cube-indoor")
+    fetch(CATALOGUE["cube-indoor"])
     assert f"{len(TRUTH)}/{len(TRUTH)} bytes" in capsys.readouterr().err
 
 
@@ -84,7 +87,7 @@ def test_a_terminal_shows_a_progress_bar(offer, monkeypatch, capsys):
 def test_a_bad_download_leaves_nothing(offer, home, file, options, message):
     offer("cube-indoor", file, TRUTH, **options)
     with pytest.raises(UserError, match=message):
-        resolve("cube-indoor")
+        fetch(CATALOGUE["cube-indoor"])
     assert not files_in(home)
 
 
@@ -96,9 +99,9 @@ def test_an_archive_is_unpacked_inside_its_own_folder(offer, home):
         archive.writestr("../../outside.txt", b"")
     offer("simplecube", "SimpleCube%2B%2B.zip", packed.getvalue(), None)
     assert list(open_source("simplecube").files) == ["00_0001"]
-    assert all(path.is_relative_to(resolve("simplecube")) for path in files_in(home))
+    assert all(path.is_relative_to(fetch(CATALOGUE["simplecube"])) for path in files_in(home))
 
 
 def test_a_data_set_without_an_address_points_to_its_page():
     with pytest.raises(UserError, match=CATALOGUE["nus-8"].page):
-        resolve("nus-8")
+        fetch(CATALOGUE["nus-8"])
