@@ -21,6 +21,7 @@ from ccbench.board.publication import with_publication
 from ccbench.board.records import PUBLIC, find_benchmark, lock_benchmark
 from ccbench.board.rules import Rules
 from ccbench.data.dataset import Dataset
+from ccbench.data.progress import progress_bar
 from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.scoring.tracks import TRACKS, errors_of, track_of
@@ -161,8 +162,9 @@ def _insert(db: sa.Connection, name: str, **values: Any) -> int:
 def _shipped_entries(name: str, ground: Ground) -> Iterator[tuple[Offer, scores.Scores]]:
     """A board may have this name and other images, so those that do not fit are left out."""
     misfits = []
-    for path in sorted((SUBMISSIONS / name).glob("*")):
-        if path.suffix in _ENTRY_SUFFIXES:
+    paths = sorted(p for p in (SUBMISSIONS / name).glob("*") if p.suffix in _ENTRY_SUFFIXES)
+    with progress_bar() as bar:
+        for path in bar.track(paths, description="Scoring ccbench's entries"):
             try:
                 yield _scored(path, ground)
             except UserError as error:

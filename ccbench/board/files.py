@@ -5,7 +5,6 @@ import io
 import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from typing import IO, Any
 
 import sqlalchemy as sa
@@ -34,7 +33,7 @@ def keep(db: sa.Connection, file: IO[bytes]) -> int:
 
 def reader(db: sa.Connection, file_id: int) -> IO[bytes]:
     """A stored file, to read and seek in while the transaction lasts."""
-    return io.BufferedReader(_Stored(partial(nullcontext, db), file_id), CHUNK_BYTES)
+    return io.BufferedReader(_Stored(lambda: nullcontext(db), file_id), CHUNK_BYTES)
 
 
 def lasting_reader(board: Board, file_id: int) -> IO[bytes]:

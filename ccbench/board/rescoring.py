@@ -32,6 +32,7 @@ from ccbench.board.records import (
     find_benchmark,
     lock_benchmark,
 )
+from ccbench.data.progress import progress_bar
 from ccbench.errors import UserError
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.measures import SCORER_VERSION
@@ -115,12 +116,13 @@ def rescore(
                     readable[row.id] = bool(scored)
                 _swap(db, job, [row for row in rows if not readable[row.id]], len(rows))
                 return len(rows)
-        for row in waiting:
-            scored = job.score(row)
-            with board.writing() as db:
-                _lock(db, before)
-                job.store(db, row, scored)
-            readable[row.id] = bool(scored)
+        with progress_bar() as bar:
+            for row in bar.track(waiting, description="Scoring again"):
+                scored = job.score(row)
+                with board.writing() as db:
+                    _lock(db, before)
+                    job.store(db, row, scored)
+                readable[row.id] = bool(scored)
 
 
 def _lock(db: sa.Connection, before: Benchmark) -> None:

@@ -14,6 +14,7 @@ Format: TypeAlias = Literal["table", "csv", "markdown", "latex"]
 Value: TypeAlias = str | int | float | None
 
 DASH = "–"
+_LONGEST_RULE = 80  # One cell of a log can hold a whole page of rules.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")  # noqa: RUF001
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*_\[\]|~$!]|(?<=\w):(?=//)|(?<=www)\.|@")
@@ -150,7 +151,7 @@ def _padded(lines: list[list[str]], right: list[bool]) -> list[list[str]]:
 
 def _terminal(lines: list[list[str]], right: list[bool], notes: list[str]) -> list[str]:
     head, *body = _padded(lines, right)
-    rule = ["-" * _width(cell) for cell in head]
+    rule = [("-" * min(_width(cell), _LONGEST_RULE)).ljust(_width(cell)) for cell in head]
     return ["  ".join(line).rstrip() for line in (head, rule, *body)] + notes
 
 

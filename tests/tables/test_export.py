@@ -46,3 +46,8 @@ def test_numbers_stay_numbers_in_csv():
 def test_the_terminal_table_aligns_and_passes_no_escape_code():
     text = write_table(COLUMNS, [["色\x1b[2J", 12.0], ["b\nc", float("nan")]], "table", ["Note."])
     assert text == "Team     Mean\n------  -----\n色 [2J  12.00\nb c         –\nNote.\n"
+
+
+def test_one_long_cell_makes_no_long_rule():
+    head, rule, row = write_table(["Act", "Detail"], [["add", "x" * 500]], "table").splitlines()
+    assert (head, len(rule), len(row)) == ("Act  Detail", 85, 505)
