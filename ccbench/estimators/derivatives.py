@@ -61,9 +61,11 @@ def _filled(pixels: Array, mask: Array, sigma: float) -> Array:
     """Masked pixels take the colour around them, so that the rim of a mask is not an edge."""
     if mask.all():
         return pixels
-    weight = _filter(mask.astype(np.float32), sigma, 0, 0)[..., None]
-    around = _filter(pixels, sigma, 0, 0) / np.maximum(weight, 1e-12)
-    return np.where(mask[..., None], pixels, around)
+    holes, filled = np.flatnonzero(~mask), pixels.copy()
+    weight = _filter(mask.astype(np.float32), sigma, 0, 0).reshape(-1, 1).take(holes, axis=0)
+    around = _filter(pixels, sigma, 0, 0).reshape(-1, 3).take(holes, axis=0)
+    filled.reshape(-1, 3)[holes] = around / np.maximum(weight, 1e-12)
+    return filled
 
 
 def _magnitude(pixels: Array, order: int, sigma: float) -> Array:

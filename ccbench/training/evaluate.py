@@ -22,7 +22,7 @@ from ccbench.training.learner import Learner, learner_of
 from ccbench.training.options import Options
 from ccbench.training.protocols import AS_IS, PROTOCOLS, Part, protocol_named
 from ccbench.training.results import Answers, Result
-from ccbench.training.seen import seen_rows
+from ccbench.training.seen import seen_by_start
 from ccbench.training.train import command_of
 
 logger = logging.getLogger(__name__)
@@ -106,7 +106,7 @@ def _as_it_is(
     methods = [load_method(source, options.device, uncertainty=kind) for kind in wanted]
     (part,) = parts = PROTOCOLS[AS_IS].parts(inputs.examples)
     answers = Answers(inputs.examples.pool, options.seed)
-    answers.add(methods, part.test, bool(seen_rows(methods[0].training, part.test).any()))
+    answers.add(methods, part.test, methods[0].training)
     command = _command(source, inputs, kinds, folder, AS_IS, options)
     return Evaluation(parts, {}, answers.write(folder, PROTOCOLS[AS_IS].label, command))
 
@@ -128,7 +128,7 @@ def with_unseen_start(learner: Learner, parts: Sequence[Part]) -> Learner:
     learner = replace(learner, stages=tuple(with_unseen_start(s, parts) for s in learner.stages))
     if learner.start is None or learner.options.start is not None:
         return learner
-    if not any(seen_rows(learner.start.training, part.test).any() for part in parts):
+    if not any(seen_by_start(learner.start, part.test).any() for part in parts):
         return learner
     logger.info("The shipped %s trained on these images, so each fold starts anew.", learner.name)
     return replace(learner, start=None)
@@ -158,4 +158,4 @@ def _predict(learner: Learner, fitted: Fitted, test: Examples, answers: Answers)
     suspects += [one for start in starts for one in start.training]
     fitted_own = learner.own is not None and learner.learns_from_labels
     names = [one.name for one in sets] if fitted_own else []
-    answers.add(_methods(learner, fitted), test, bool(seen_rows(suspects, test).any()), names)
+    answers.add(_methods(learner, fitted), test, suspects, names)

@@ -1,5 +1,6 @@
 """The labelled images of one or more data sets, as rows that training can cut up."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from ccbench.estimators.batches import batches
 from ccbench.estimators.camera import converted, sensor_conversion
 from ccbench.imaging.image import Image
 from ccbench.methods.own import lent
+from ccbench.methods.provenance import fingerprint
 from ccbench.pipeline.reading import LazyImages
 from ccbench.tables.groups import groups_of, numbered
 from ccbench.tables.truth import Truth
@@ -33,6 +35,7 @@ class Pool:
         self.ids = np.array([id_ for truth in self.truths for id_ in truth.ids], dtype=object)
         self.lights = np.concatenate([np.empty((0, 3)), *(truth.lights for truth in self.truths)])
         self._kept: dict[tuple[int, int | None], Image] = {}
+        self._prints: dict[int, int] = {}
         self._bytes = 0
 
     @cached_property
@@ -60,12 +63,19 @@ class Pool:
             for row, image in kept:
                 yield image or self._keep(row, side, next(read))
 
+    def fingerprints(self, rows: Sequence[int], side: int) -> list[int]:
+        """Any reading of an image gives its own. The unread are read, and kept, at this side."""
+        deque(self.images([row for row in rows if row not in self._prints], side), maxlen=0)
+        return [self._prints[row] for row in rows]
+
     def _kept_image(self, row: int, side: int) -> Image | None:
         """Never a second reduction, whose pixels would depend on what was read before."""
         whole = self._kept.get((row, None))
         return whole if whole and max(whole.mask.shape) <= side else self._kept.get((row, side))
 
     def _keep(self, row: int, side: int, image: Image) -> Image:
+        if row not in self._prints:
+            self._prints[row] = fingerprint(image)
         self._bytes += image.pixels.nbytes + image.mask.nbytes
         if self._bytes <= KEPT_BYTES:
             self._kept[row, None if max(image.mask.shape) < side else side] = image
@@ -131,6 +141,9 @@ class Examples:
     def images(self, side: int, copies: bool = False) -> Sequence[Image]:
         """With the long side at most `side`. Each is read when it is first asked for."""
         return _Images(self, side, copies)
+
+    def fingerprints(self, side: int) -> list[int]:
+        return self.pool.fingerprints(self.rows.tolist(), side)
 
     def features(self, extract: Callable[[Sequence[Image]], Array], side: int) -> Array:
         """A row of features for each image. Subsets share what any of them has computed."""

@@ -14,7 +14,7 @@ from ccbench.tables.groups import fold_groups, split_groups
 from ccbench.tables.maps import MapPrediction
 from ccbench.training.examples import Examples
 from ccbench.training.learner import Learner
-from ccbench.training.seen import seen_rows
+from ccbench.training.seen import seen_by_start
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ Unseen = tuple[Estimator, Examples]
 
 def held_out_rows(learner: Learner, examples: Examples) -> Array:
     """A mask of whole scenes, from the data sets that the start never met, if there are any."""
-    fresh = ~seen_rows(learner.start.training if learner.start else (), examples)
+    fresh = ~seen_by_start(learner.start, examples)
     if not fresh.any():
         logger.warning(
             "The model to start from has trained on these images, so the held-out error and the "

@@ -17,6 +17,7 @@ from ccbench.estimators.base import Estimate
 from ccbench.estimators.batches import batches
 from ccbench.files import replacing
 from ccbench.methods.method import Method
+from ccbench.methods.provenance import TrainingSet
 from ccbench.methods.registry import ESTIMATORS
 from ccbench.pipeline.answers import slimmed
 from ccbench.scoring.score import report
@@ -25,6 +26,7 @@ from ccbench.tables.maps import write_maps
 from ccbench.tables.predictions import write_predictions
 from ccbench.tables.truth import Truth
 from ccbench.training.examples import Examples, Pool
+from ccbench.training.seen import seen_rows
 
 logger = logging.getLogger(__name__)
 
@@ -65,12 +67,16 @@ class Answers:
         self._sheets: dict[tuple[int, str], _Sheet] = {}
 
     def add(
-        self, methods: Sequence[Method], test: Examples, seen: bool, fitted_on: Sequence[str] = ()
+        self,
+        methods: Sequence[Method],
+        test: Examples,
+        suspects: Sequence[TrainingSet],
+        fitted_on: Sequence[str] = (),
     ) -> None:
         """Run one fold's methods.
 
-        `seen` says that their model trained on these images. `fitted_on` names what the user's
-        own estimator was fitted on, which its method cannot know.
+        `suspects` are those of their training sets that may hold these images. `fitted_on` names
+        what the user's own estimator was fitted on, which its method cannot know.
         """
         for owner in np.unique(test.owners).tolist():
             rows = test.take(test.owners == owner)
@@ -81,6 +87,7 @@ class Answers:
                 for sheet, method in zip(sheets, methods, strict=True):
                     estimates = map(slimmed, method.estimate(images))
                     sheet.estimates.update(zip(some, estimates, strict=True))
+            seen = bool(seen_rows(suspects, rows, methods[0].side).any())
             for sheet, method in zip(sheets, methods, strict=True):
                 names = [*(each.name for each in method.training), *fitted_on]
                 sheet.training |= dict.fromkeys(names)

@@ -18,7 +18,7 @@ from ccbench.estimators.batches import batches
 from ccbench.estimators.states import bounded
 from ccbench.imaging.image import Image
 from ccbench.uncertainty.agreement import agreement
-from ccbench.uncertainty.base import Evidence, held_out_scores, lights_of, with_scores
+from ccbench.uncertainty.base import Evidence, lights_of, with_scores
 
 STEP = 2.925
 """The spacing, in degrees of ARC, at which a square lattice has 629 points inside the gamut."""
@@ -65,8 +65,7 @@ class Aleatoric:
             form, best = divmod(int(np.argmax(merits)), len(_CELLS))
             centre = _CELLS[best]
         x, y = PERTURBATIONS[best].tolist()
-        kind = cls((x, y), FORMS[form])
-        return kind, held_out_scores(kind, evidence)
+        return cls((x, y), FORMS[form]), landscape(evidence, PERTURBATIONS[[best]])[form, 0]
 
     def estimate(self, estimator: Estimator, images: Sequence[Image]) -> list[Estimate]:
         estimates = estimator.estimate(images)

@@ -40,7 +40,7 @@ def test_everything_comes_back(tmp_path):
         "cheng",
         State({"side": 5}, arrays),
         "photo",
-        (TrainingSet.of("mine", IMAGES),),
+        (TrainingSet.of("mine", [*map(fingerprint, IMAGES)]),),
         {"epistemic": State({"a": None}, {"b/c": np.arange(3)})},
         "epistemic",
         CAMERA,
@@ -71,7 +71,8 @@ def test_a_file_of_format_1_answers_as_it_did_when_it_was_written(kind, uncertai
 
 
 def test_training_images_are_recognised_at_another_size_and_exposure():
-    training = [TrainingSet.of("mine", [*IMAGES[:10], Image.of(np.ones((9, 9, 3)))])]
+    images = [*IMAGES[:10], Image.of(np.ones((9, 9, 3)))]
+    training = [TrainingSet.of("mine", [*map(fingerprint, images)])]
     larger = [cv2.resize(image.pixels, None, fx=3, fy=3, interpolation=0) for image in IMAGES]
     prints = [fingerprint(Image.of(7 * pixels)) for pixels in [*larger, np.ones((9, 9, 3))]]
     assert trained_on(training, prints[:10]) == ["mine"]

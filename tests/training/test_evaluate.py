@@ -8,6 +8,7 @@ import pytest
 
 from ccbench import UserError, evaluate, score, train
 from ccbench.board.card import card_beside, write_card
+from ccbench.data.dataset import open_dataset
 from ccbench.methods.model_file import read_model
 from ccbench.tables.predictions import read_predictions
 from ccbench.training import learner
@@ -231,6 +232,12 @@ def test_shipped_weights_start_a_fold_only_if_they_never_saw_the_data(
     assert read_model(done.models[0, "fold 1"]).state.settings["size"] == 48
 
 
+def test_shipped_weights_know_their_data_as_it_was_published(real_data, tmp_path):
+    whole = open_dataset(real_data / "as-published" / "SimpleCube++")
+    (result,) = evaluate("cheng", whole.subset(whole.found), tmp_path, protocol="as-is").results
+    assert result.card.trained_on_scored_images
+
+
 def test_a_cameras_name_cannot_lead_out_of_the_folder(make_dataset, tmp_path):
     folder = make_dataset("data", camera=lambda row: ["x/../../../up", "B"][row % 2])
     done = evaluate("gray-world", folder, tmp_path / "out", protocol="leave-camera-out", holdout=0)
@@ -271,3 +278,16 @@ def test_an_image_is_the_same_whatever_was_read_before(scenes):
     used.images(100)[0], used.images(23)[0]
     for side in (10, 50):
         np.testing.assert_array_equal(used.images(side)[0].pixels, fresh.images(side)[0].pixels)
+
+
+@pytest.mark.parametrize("method", ["lms-committee", "chroma-density"])
+def test_a_large_image_is_decoded_once(make_dataset, tmp_path, method):
+    dataset, decoded = open_dataset(make_dataset("data", count=9)), []
+
+    def enlarged(file):
+        decoded.append(file)
+        return np.kron(dataset.read(file), np.ones((9, 9, 1)))
+
+    brief = {"steps": 1, "batch_size": 2} if method == "chroma-density" else {}
+    train(method, replace(dataset, read=enlarged), tmp_path / "model", uncertainty=[], **brief)
+    assert len(decoded) == len(dataset)
