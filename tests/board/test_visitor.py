@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
 
-from ccbench.board import finals, visitor
+from ccbench.board import finals, schema, visitor
 from ccbench.board.downloads import download
 from ccbench.board.exports import FORMATS, export, receipt_record
 from ccbench.board.history import history
@@ -182,3 +183,13 @@ def test_what_a_visitor_types_wrongly_is_refused_plainly(contest):
             visitor.entry(board, "cup", entry_id)
     with pytest.raises(UserError, match="no measure"):
         visitor.leaderboard(board, "cup", "two_lights.mean")
+
+
+def test_an_interval_is_shown_around_its_figure(contest):
+    file = contest.add(contest.labels(0, 20, 20), held_out=False).file(sure=True)
+    entry, key = contest.send(file=file).entry, "uncertainty.usability_m"
+    with contest.board.writing() as db:
+        summary = db.scalar(sa.select(schema.scores.c.summary))
+        summary["figures"][key], summary["intervals"][key] = 1.0, [0.8, 0.99]
+        db.execute(schema.scores.update().values(summary=summary))
+    assert visitor.entry(contest.board, "cup", entry.id).entry.intervals[key] == (0.8, 1.0)
