@@ -28,6 +28,7 @@ def study(
         list[str] | None,
         Option(
             "--method",
+            metavar="METHOD",
             help="One more method for the tables: file.py:name, a model file or an estimator.",
         ),
     ] = None,

@@ -111,9 +111,8 @@ class Workspace:
         """The first part's training images alone, with some of their scenes set aside to score."""
         train = self.parts[0].train
         subset = self.dataset.subset(train.ids)
-        assert subset.truth is not None
         aside = split_groups(train.groups, _VALIDATION_SHARE, seed=0)
-        truth = subset.truth.with_column("split", np.where(aside, "test", "train"))
+        truth = subset.labels().with_column("split", np.where(aside, "test", "train"))
         return replace(self, dataset=replace(subset, name=f"{subset.name}-validation", truth=truth))
 
     def _place(self, estimator: str, options: Options) -> Path:

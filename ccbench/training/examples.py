@@ -184,13 +184,10 @@ def examples_of(datasets: Sequence[Dataset]) -> Examples:
 
 
 def _labels(dataset: Dataset) -> Truth:
-    if dataset.truth is None:
-        raise UserError(
-            f"{dataset.folder}: the images have no labels. Add a gt.csv of image,r,g,b."
-        )
-    if dataset.truth.lights.ndim != 2:
+    truth = dataset.labels()
+    if truth.lights.ndim != 2:
         raise UserError(
             f"{dataset.folder}: each image has two lights, and no estimator here learns two. "
             "Use a data set with one light, or a light map, for each image."
         )
-    return dataset.truth
+    return truth

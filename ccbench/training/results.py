@@ -5,17 +5,19 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ccbench.board.card import NOT_STATED, Card, card_beside, write_card
+from ccbench.board.card import NOT_STATED, Card
 from ccbench.color.angles import angle
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
 from ccbench.estimators.batches import batches
 from ccbench.files import replacing
+from ccbench.methods.cards import update_card
 from ccbench.methods.method import Method
 from ccbench.methods.provenance import TrainingSet
 from ccbench.methods.registry import ESTIMATORS
@@ -105,8 +107,7 @@ class Answers:
             estimates = [sheet.estimates[id_] for id_ in truth.ids]
             place = folder / dataset if several else folder
             file = _write_predictions(place, name, truth, estimates)
-            card = replace(_card(sheet, _earlier_card(file, command)), protocol=protocol)
-            write_card(card, file)
+            card = update_card(file, command, partial(_card, sheet, protocol))
             scores = _write_scores(file, truth, estimates)
             results.append(Result(name, sheet.method.kind, dataset, self._seed, file, card, scores))
         return results
@@ -120,20 +121,9 @@ def _predicted_rows(truth: Truth, estimates: Mapping[str, Estimate]) -> Truth:
     return replace(rows, columns={k: cells for k, cells in rows.columns.items() if k != "split"})
 
 
-def _earlier_card(file: Path, command: str) -> Card:
-    """What the user wrote there stays. Of another command's card, only who they are."""
-    try:
-        card = card_beside(file)
-    except UserError as error:
-        raise UserError(f"{error} Or delete it: finished folds are reused.") from None
-    if card.command not in (NOT_STATED, command):
-        card = Card(authors=card.authors, contact=card.contact)
-    return replace(card, command=command)
-
-
-def _card(sheet: _Sheet, card: Card) -> Card:
+def _card(sheet: _Sheet, protocol: str, card: Card) -> Card:
     """What else the user's own method has trained on is for its authors to add."""
-    card = replace(card, trained_on_scored_images=sheet.seen)
+    card = replace(card, protocol=protocol, trained_on_scored_images=sheet.seen)
     names = ", ".join(sheet.training)
     if entry := ESTIMATORS.get(sheet.method.base):
         description = entry.summary if card.description == NOT_STATED else card.description
@@ -149,7 +139,7 @@ def _write_predictions(folder: Path, name: str, truth: Truth, estimates: list[Es
     if as_maps and truth.maps is None:
         raise UserError(f"{name} gives light maps, and {truth.name} has none to score them on.")
     file = folder / (re.sub(r"[^\w+.-]", "_", name) + (".npz" if as_maps else ".csv"))
-    with replacing(file) as partial, partial.open("wb") as out:
+    with replacing(file) as unfinished, unfinished.open("wb") as out:
         if as_maps:
             maps = (
                 (each.light, each.maps.get("uncertainty", each.uncertainty)) for each in estimates
@@ -169,6 +159,6 @@ def _write_scores(file: Path, truth: Truth, estimates: list[Estimate]) -> dict[s
     if None not in radii and truth.maps is None:
         errors = angle(truth.lights, [each.light for each in estimates])
         scores["radius90_coverage"] = float(np.mean(errors <= np.array(radii)))
-    with replacing(file.with_suffix(".scores.json")) as partial:
-        partial.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
+    with replacing(file.with_suffix(".scores.json")) as unfinished:
+        unfinished.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
     return scores

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ccbench.scoring.bootstrap import interval
+from ccbench.scoring.bootstrap import around, interval
 from ccbench.scoring.measures import MEASURES
 from ccbench.studies.beside import contrast, contrast_table, decimals_of
 from ccbench.studies.report import Finding, Table
@@ -59,7 +59,9 @@ def _intervals(ours: grids.Outcomes) -> Table:
         for kind, outcome in kinds.items():
             row: list[Cell] = [f"{name}+{kind}"]
             for key in _WITH_INTERVALS:
-                row += [outcome.figures[key], *(interval(outcome.replicates[key]) or (None, None))]
+                figure = outcome.figures[key]
+                bounds = around(figure, interval(outcome.replicates[key]))
+                row += [figure, *(bounds or (None, None))]
             rows.append(row)
     note = "AURC is not in the paper. Unlike a correlation, it never gains from larger errors."
     return Table("intervals", "Each method, with 95% intervals", ["Method", *columns], rows, [note])
