@@ -8,7 +8,7 @@ import numpy as np
 from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
-from ccbench.imaging.encoding import full_scale
+from ccbench.imaging.encoding import SRGB, full_scale
 from ccbench.imaging.image import Image
 from ccbench.imaging.photo import Photo
 
@@ -53,11 +53,12 @@ def patch_light(photo: Photo, box: Box) -> Array:
 def _image(photo: Photo) -> Image:
     encoding = photo.encoding
     pixels = encoding.linear(photo.rgb)
+    if encoding.domain == "photo" and encoding is not SRGB:
+        pixels = cv2.transform(pixels, encoding.to_srgb)
+    np.maximum(pixels, 0, out=pixels)
     if encoding.domain == "photo":
-        pixels = np.maximum(cv2.transform(pixels, encoding.to_srgb), 0)
         mask = np.ones(pixels.shape[:2], bool)
     else:
-        pixels = np.maximum(pixels, 0)
         mask = Image.of(pixels).mask
         if encoding.clips and (unclipped := mask & ~_clipped(pixels)).any():
             mask = unclipped

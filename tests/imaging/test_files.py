@@ -103,6 +103,17 @@ def test_every_orientation_comes_upright(tmp_path, suffix, orientation):
         assert distance(read_photo(path).pixels, PIL.ImageOps.exif_transpose(image)) <= 2
 
 
+@pytest.mark.parametrize("lossless", [True, False])
+def test_an_animated_webp_gives_its_first_frame_on_the_whole_canvas(tmp_path, lossless):
+    first, second = (PIL.Image.new("RGBA", (40, 30)) for _ in range(2))
+    first.paste((200, 9, 9, 255), (10, 10, 20, 20))
+    first.save(tmp_path / "a.webp", save_all=True, append_images=[second], lossless=lossless)
+    photo = read_photo(tmp_path / "a.webp")
+    with PIL.Image.open(tmp_path / "a.webp") as image:
+        assert np.array_equal(photo.pixels, image)
+    assert photo.metadata.extras == ("animation",)
+
+
 def test_a_heic_is_turned_once(tmp_path):
     tags = PIL.Image.Exif()
     tags[Base.Orientation] = 6
@@ -180,11 +191,8 @@ def test_comments_are_kept_or_named(tmp_path, format):
     (text := PngInfo()).add_text("Comment", "Grandma in Lviv")
     source, output = tmp_path / f"a.{format}", tmp_path / "b"
     PIL.Image.fromarray(warm_photo()).save(source, comment="Grandma in Lviv", pnginfo=text)
-    for kind, location, kept in (
-        (format, True, True),
-        (format, False, False),
-        ("tiff", True, False),
-    ):
+    for kind, location in ((format, True), (format, False), ("tiff", True)):
+        kept = kind == format and location
         dropped = write_photo(read_photo(source), output, kind, location=location)
         assert (b"in Lviv" in output.read_bytes(), "comments" not in dropped) == (kept, kept)
 

@@ -1,9 +1,9 @@
-"""WebP, lossy and lossless."""
+"""WebP, lossy and lossless. Pillow reads only the header: it would hold four copies."""
 
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
+import imagecodecs
 import PIL.Image
 from PIL.WebPImagePlugin import WebPImageFile
 
@@ -25,7 +25,7 @@ def read(path: Path) -> tuple[Array, Metadata]:
             extras=("animation",) if image.is_animated else (),
         )
         metadata = exif.with_tags(metadata, image.info.get("exif"), image.info.get("xmp"))
-        return np.array(image), metadata
+    return imagecodecs.webp_decode(path.read_bytes(), 0, hasalpha=image.mode == "RGBA"), metadata
 
 
 def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None) -> None:
