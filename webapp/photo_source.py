@@ -26,9 +26,11 @@ class PhotoSource:
     def __init__(self, page: Page, tab: gr.Tab) -> None:
         self.site, self.tab = page.site, tab
         with gr.Row():
-            box = render("upload", megabytes=self.site.settings.upload_mb)
-            self.box = panel(box, "upload.js", scale=2, min_width=300, elem_id=f"{tab.id}-photo")
-            self.examples = panel(scale=3, min_width=300)
+            with gr.Column(scale=2, min_width=300):
+                box = render("upload", megabytes=self.site.settings.upload_mb)
+                self.box = panel(box, "upload.js", elem_id=f"{tab.id}-photo")
+            with gr.Column(scale=3, min_width=300):
+                self.examples = panel()
         self.photo = gr.State()
 
     def wire(
@@ -45,10 +47,11 @@ class PhotoSource:
         """
 
         def upload(request: gr.Request, event: gr.EventData, *values: Any) -> Updates:
-            if not self.site.cache.holds(event.path):
+            path = str(getattr(event, "path", ""))
+            if not self.site.cache.holds(path):
                 raise UserError("The photo did not arrive. Upload it again.")
             self.site.photos.spend(address(request))
-            return chosen(Path(event.path), *values)
+            return chosen(Path(path), *values)
 
         def example(event: gr.EventData, *values: Any) -> Updates:
             found = self._clicked(event)

@@ -64,7 +64,8 @@ def viewer(proof: Proof, work: Work) -> str:
 
 
 def light_card(proof: Proof, work: Work) -> str:
-    record = proof.correction(work.controls).record(proof.path, None, ())
+    correction = proof.correction(work.controls)
+    record = correction.record(proof.path, None, ())
     encoding, controls = proof.photo.encoding, work.controls
     by_hand = (controls.light, controls.candidate, controls.temperature, controls.tint)
     return render(
@@ -72,6 +73,7 @@ def light_card(proof: Proof, work: Work) -> str:
         record=record,
         color=css_color(record["illuminant"], encoding),
         shot_color=record["as_shot"] and css_color(record["as_shot"]["illuminant"], encoding),
+        subject="The light" if correction.light.ndim == 1 else "The mean of the lights",
         adjusted=any(each is not None for each in by_hand),
         notices=_notices(proof, work.opening),
     )
@@ -108,7 +110,7 @@ def density_plot(proof: Proof) -> str:
 
 
 def likely_corrections(proof: Proof, work: Work) -> str:
-    """Offered only where the method is unsure."""
+    """Offered only where the method is not sure."""
     tiles = [
         Tile(
             picture(proof.after(Controls(each.light), TILE_SIDE), work.folder),
@@ -119,7 +121,7 @@ def likely_corrections(proof: Proof, work: Work) -> str:
         )
         for number, each in enumerate(choices(proof.estimate), 1)
     ]
-    return render("tiles", title="It is unsure. Which of these looks right?", tiles=tiles)
+    return render("tiles", title="Which of these looks right?", tiles=tiles)
 
 
 def mixed_light(proof: Proof, one_light: Array, work: Work) -> str:

@@ -83,5 +83,5 @@ def paired_errors(ours: Array, theirs: Array) -> Figure:
     for color, (name, chosen) in zip(SERIES, sides, strict=False):
         dots(axes, pairs[chosen], color, 10, 0.6, f"{name} ({chosen.sum():,})")
     axes.set(xlim=(0, top), ylim=(0, top))
-    legend(axes, "upper right")
+    legend(axes, "lower right")
     return figure

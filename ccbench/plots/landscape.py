@@ -44,8 +44,8 @@ def chosen_points(points: Array, step: float, chosen: Mapping[str, Array]) -> Fi
     axes.imshow(np.nan_to_num(cells), origin="lower", extent=extent, zorder=2)
     _mark_grey(axes, INK)
     for index, (name, each) in enumerate(chosen.items()):
-        look = {"marker": _MARKERS[index % len(_MARKERS)], "mec": INK, "mew": 0.5, "ls": ""}
-        axes.plot(*each.T, color=series_color(index), label=name, zorder=3, **look)
+        marker, color = _MARKERS[index % len(_MARKERS)], series_color(index)
+        axes.plot(*each.T, marker, color=color, mec=INK, mew=0.5, label=name, zorder=3)
     axes.use_sticky_edges = False
     legend_beside(axes)
     return figure

@@ -99,6 +99,17 @@ def test_mixed_light_shows_its_maps_beside_one_light(correcting):
     expect(correcting.locator("#light")).to_contain_text("local-density")
     expect(correcting.locator("#others")).to_contain_text("The map of uncertainty")
     expect(correcting.locator("#others img")).to_have_count(4)
+    mixed = correcting.get_by_label("Mixed light: correct")
+    expect(mixed).to_be_checked()
+    mixed.uncheck()
+    expect(correcting.locator("#light")).to_contain_text("chroma-density")
+
+
+def test_a_photo_over_the_limit_is_refused_before_it_is_sent(correcting, tmp_path):
+    with (tmp_path / "huge.tif").open("wb") as file:
+        file.truncate(513 * 2**20)
+    correcting.locator("#correct-photo input").set_input_files(file.name)
+    expect(correcting.locator("#correct-photo")).to_contain_text("limit of 512 MB")
 
 
 def test_methods_stand_side_by_side(server, page):

@@ -46,6 +46,8 @@ class Visitor:
             ]
         target = self.parts.get(handler["targets"][0][0], {}) if handler["targets"] else {}
         click = {"act": CLICKS.get(target.get("elem_id"), "example"), "value": ""}
+        if target.get("elem_id") in ("correct-photo", "compare-photo"):
+            click = {"path": self.typed[target["elem_id"]]["path"]}
         asked = {"fn_index": handler["id"], "data": data, "event_data": click}
         self.server.post("/gradio_api/queue/join", json=asked | {"session_hash": "s"})
         lines = self.server.get("/gradio_api/queue/data?session_hash=s").text.splitlines()

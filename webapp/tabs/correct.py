@@ -54,7 +54,7 @@ class CorrectTab:
         )
         with gr.Row():
             self.pick_button = gr.Button("Pick a grey", min_width=120)
-            self.reset_button = gr.Button("Back to the estimate", min_width=120)
+            self.reset_button = gr.Button("Back to the estimate", min_width=180)
         with gr.Accordion("Choose the method", open=False):
             methods = [("The best one for the photo", ""), *((n, n) for n in self.darkroom.offered)]
             method = gr.Dropdown(methods, value="", label="Method", filterable=False)
