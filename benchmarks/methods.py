@@ -71,10 +71,9 @@ def against_fc4(image: Image) -> Iterator[Comparison]:
     added = WithUncertainty(Answered(fc4.estimate([image])), epistemic)
     extra = seconds(lambda: added.estimate([image]))
     yield compared("what calibrated epistemic uncertainty adds to FC4", extra, "at most 0.05")
-    if "chroma-density" in ESTIMATORS:
-        method = load_method("chroma-density", "cpu")
-        ours = seconds(lambda: method.estimate([image]), repeats=10)
-        yield compared("`chroma-density` with its uncertainty, at 512 x 512", ours, "at most 0.1")
+    method = load_method("chroma-density", "cpu")
+    ours = seconds(lambda: method.estimate([image]), repeats=10)
+    yield compared("`chroma-density` with its uncertainty, at 512 x 512", ours, "at most 0.1")
 
 
 def streaming(work: Path, file: Path) -> Iterator[Comparison]:

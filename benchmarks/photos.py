@@ -139,10 +139,16 @@ def _batches(jpeg: Path, work: Path) -> Iterator[Comparison]:
 
 
 def _largest(jpeg: Path, work: Path) -> Iterator[Comparison]:
-    tiny = _saved(np.full((8, 8, 3), 128, np.uint8), work / "tiny.jpg")
-    large, imports = (
-        peak_megabytes([*COMMAND, path, "-o", work / "out.jpg"]) for path in (jpeg, tiny)
+    output = work / "out.jpg"
+    yield Comparison(
+        "JPEG to JPEG, 100 megapixels",
+        seconds(lambda: ccbench.correct(jpeg, output=output), 2),
+        reference="decoding and encoding with imagecodecs",
+        theirs=seconds(lambda: _saved(imagecodecs.jpeg8_decode(jpeg.read_bytes()), output), 2),
+        target="1.3 x",
     )
+    tiny = _saved(np.full((8, 8, 3), 128, np.uint8), work / "tiny.jpg")
+    large, imports = (peak_megabytes([*COMMAND, path, "-o", output]) for path in (jpeg, tiny))
     yield Comparison(
         "a 100-megapixel JPEG, peak memory beyond the imports",
         large - imports,
