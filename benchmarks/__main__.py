@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Comparison
 
-TOPICS = ("scoring", "startup", "methods", "photos", "web")
+TOPICS = ("scoring", "board", "startup", "methods", "photos", "web")
 
 
 def row(result: Comparison) -> str:
@@ -25,7 +25,7 @@ def figure(value: float, unit: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("topics", nargs="*", default=TOPICS, help=", ".join(TOPICS))
+    parser.add_argument("topics", nargs="*", default=TOPICS, help=f"{', '.join(TOPICS)}; gpu")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the real data")
     args = parser.parse_args()
     for topic in args.topics:

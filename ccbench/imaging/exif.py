@@ -67,12 +67,14 @@ def upright(pixels: Array, orientation: int) -> Array:
 def with_tags(metadata: Metadata, exif: Exif | bytes | None, xmp: bytes | None) -> Metadata:
     """Adds what a file's EXIF and XMP say. Damaged tags cost the tags, not the photo."""
     metadata = _with_xmp(metadata, xmp or b"")
+    if exif is None or exif == b"":
+        return metadata
     try:
-        tags = parse(exif or b"") if not isinstance(exif, Exif) else exif
+        tags = exif if isinstance(exif, Exif) else parse(exif)
         metadata = replace(metadata, orientation=tags.get(Base.Orientation, 1))
         if not metadata.icc and _says_adobe_rgb(tags):
             metadata = replace(metadata, icc=named_profile("adobergb"))
-        if isinstance(exif, bytes) and 0 < len(exif) <= MAX_BYTES:
+        if isinstance(exif, bytes) and len(exif) <= MAX_BYTES:
             return replace(metadata, exif=_updated(exif.removeprefix(HEADER), metadata.orientation))
         return rewritten(metadata, tags)
     except _UNREADABLE:

@@ -17,7 +17,7 @@ from ccbench.imaging.sidecars import SIDECARS
 from ccbench.imaging.strips import cores
 from ccbench.methods.device import check_device
 from ccbench.pipeline.correction import Correction, Corrector
-from ccbench.pipeline.estimate import load_in_turn
+from ccbench.pipeline.estimate import method_for
 from ccbench.pipeline.outputs import Saving, free_stems, refuse_overwriting
 from ccbench.pipeline.sidecar import write_sidecar
 
@@ -84,7 +84,8 @@ class Batch:
         if self.reference is not None:
             corrector = corrector.for_series(read_photo(self.reference, self.linear))
         elif corrector.method is not None:
-            corrector = replace(corrector, method=load_in_turn(corrector.method, corrector.device))
+            method = method_for(corrector.method, corrector.mixed, corrector.device)
+            corrector = replace(corrector, method=method)
         return replace(self, corrector=corrector)
 
     def _attempt(self, source: Path, stem: Path | None) -> Outcome:

@@ -102,7 +102,7 @@ class Corrector:
             )
         name, found = self.controls.source, None
         if name is None:
-            method = method_for(photo, self.method, self.mixed, self.device)
+            method = method_for(self.method, self.mixed, self.device)
             name, found = method.name, estimate_photo(photo, method)
             if self.mixed and found.light.ndim == 1 and not photo.is_grey:
                 logger.warning("%s finds one light for a whole photo, even in mixed light.", name)

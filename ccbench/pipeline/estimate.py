@@ -50,7 +50,7 @@ def estimate(
         cast in linear sRGB for finished ones.
     """
     photo = open_photo(image, linear)
-    return estimate_photo(photo, method_for(photo, method, mixed, device))
+    return estimate_photo(photo, method_for(method, mixed, device))
 
 
 def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
@@ -61,16 +61,10 @@ def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
     return photo_of(np.asarray(image), linear)
 
 
-def method_for(photo: Photo, method: MethodSource | None, mixed: bool, device: str) -> Method:
-    """The method that was named, or the default for this kind of photo."""
-    source = default_method(photo.encoding.domain, mixed) if method is None else method
-    return load_in_turn(source, device)
-
-
-def load_in_turn(source: MethodSource, device: str) -> Method:
-    """Loading waits in the queue of the estimates, so no two threads put one model on a GPU."""
-    with _ONE_AT_A_TIME:
-        return load_method(source, device)
+def method_for(method: MethodSource | None, mixed: bool, device: str) -> Method:
+    """The method that was named, or else the default."""
+    with _ONE_AT_A_TIME:  # or two threads could each put the model on the GPU
+        return load_method(default_method(mixed) if method is None else method, device)
 
 
 def estimate_photo(photo: Photo, method: Method) -> Estimate:

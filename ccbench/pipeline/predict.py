@@ -12,6 +12,7 @@ from ccbench.data.dataset import Dataset
 from ccbench.data.sources import open_source
 from ccbench.errors import UserError
 from ccbench.files import replacing
+from ccbench.methods.cards import update_card
 from ccbench.methods.defaults import default_method
 from ccbench.methods.load import MethodSource, load_method
 from ccbench.pipeline.answers import answers_here, answers_on
@@ -46,7 +47,7 @@ def predict(
     if path and mixed and path.suffix.lower() not in _ARCHIVES:
         raise UserError(f"{path}: --mixed writes a light map for each image. Name a .npz file.")
     dataset = folder if isinstance(folder, Dataset) else open_source(os.fspath(folder))
-    source = default_method("raw", mixed) if method is None else method
+    source = default_method(mixed) if method is None else method
     with connected(scheduler) as cluster:
         runnable = load_method(source, "cpu" if cluster else device)
         answers = partial(answers_on, cluster, source, device) if cluster else answers_here
@@ -59,7 +60,8 @@ def predict(
             (_write_maps if mixed or path.suffix.lower() == ".npz" else _write_table)(run, file)
     named = Path(method).name if isinstance(method, str | os.PathLike) else runnable.name
     words = ["ccbench", "predict", dataset.name, "-o", path.name, "--method", named]
-    run.write_card(path, shlex.join(words + ["--mixed"] * mixed))  # Cards are public: no folders.
+    command = shlex.join(words + ["--mixed"] * mixed)  # Cards are public: no folders.
+    update_card(path, command, run.stated)
     return run.predictions
 
 

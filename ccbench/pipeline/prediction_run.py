@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ccbench.board.card import NOT_STATED, Card, card_beside, card_path, write_card
+from ccbench.board.card import Card, card_path
 from ccbench.color.angles import unit
 from ccbench.data.dataset import Dataset
 from ccbench.errors import UserError
@@ -90,7 +90,7 @@ class PredictionRun:
             )
         if self._flops:
             log.info("%s spent %.1f MFLOPs an image.", name, self._flops / len(self._rows) / 1e6)
-        if seen := trained_on(self._training, self._fingerprints):
+        if seen := trained_on(self._training, self._fingerprints, self._dataset):
             self._seen = True
             log.warning(
                 "%s was fitted on images of this data set (%s), so its scores here are too good, "
@@ -109,19 +109,8 @@ class PredictionRun:
         if path.is_file() and (other_kind or path.name.lower() in _DATA_SET_TABLES):
             raise UserError(f"{path} exists and is no prediction file. Name another file to write.")
 
-    def write_card(self, predictions: Path, command: str) -> None:
-        """Keep what the user wrote in an earlier card, and state what this run knows."""
-        try:
-            card = card_beside(predictions)
-        except UserError:
-            log.warning("%s is not a card, so none was written.", card_path(predictions))
-            return
-        write_card(self._stated(card, command), predictions)
-
-    def _stated(self, card: Card, command: str) -> Card:
-        if card.command not in (NOT_STATED, command):  # It speaks of another method's run.
-            card = Card(authors=card.authors, contact=card.contact)
-        card = replace(card, command=command)
+    def stated(self, card: Card) -> Card:
+        """With what this run knows of the method's training."""
         if self.method.base not in ESTIMATORS:
             return card
         names = [each.name for each in self._training] + [self._dataset.name] * bool(self._protocol)

@@ -74,7 +74,7 @@ def open_proof(
 ) -> Proof:
     """The arguments are those of `ccbench.estimate`."""
     photo = read_photo(path, linear)
-    loaded = method_for(photo, method, mixed, device)
+    loaded = method_for(method, mixed, device)
     height, width = photo.pixels.shape[:2]
     small = photo.reduced(PREVIEW_SIDE)
     return Proof(path, linear, (width, height), small, loaded.name, estimate_photo(photo, loaded))

@@ -8,6 +8,7 @@ import pytest
 import ccbench
 from ccbench.board.card import Card, card_beside, write_card
 from ccbench.color.angles import angle
+from ccbench.data.dataset import open_dataset
 from ccbench.estimators.gray_edge import GRAY_WORLD
 from ccbench.imaging.image import Image
 from ccbench.methods.load import load_method
@@ -182,3 +183,9 @@ def test_large_images_are_streamed_in_order(tmp_path):
     assert angle(table.lights, LIGHTS).max() < 0.5
     assert len(alive) > 1
     assert max(alive) <= 1
+
+
+def test_the_card_says_that_shipped_weights_saw_the_published_files(real_data, tmp_path):
+    whole = open_dataset(real_data / "as-published" / "SimpleCube++")
+    ccbench.predict(whole.subset(whole.found), tmp_path / "a.csv", "cheng")
+    assert card_beside(tmp_path / "a.csv").trained_on_scored_images

@@ -120,7 +120,7 @@ def test_a_full_gpu_costs_one_photo_and_no_new_model(tmp_path, monkeypatch, mixe
         raise torch.OutOfMemoryError("CUDA out of memory")
 
     room, opening = Darkroom(Settings()), Opening(warm_photo(tmp_path / "a.jpg"), mixed=mixed)
-    estimator = load_method(default_method("photo", mixed)).variants["photo"].estimator
+    estimator = load_method(default_method(mixed)).variants["photo"].estimator
     with monkeypatch.context() as patch:
         patch.setattr(type(estimator), "estimate", full)
         with pytest.raises(UserError, match="GPU ran out of memory"):

@@ -72,7 +72,7 @@ class CompareTab:
         return {self.result: render("side_by_side", plot=plot, tiles=tiles)}
 
     def _estimate(self, photo: Photo, name: str) -> Estimate:
-        method = method_for(photo, self.darkroom.source(name), False, self.darkroom.device)
+        method = method_for(self.darkroom.source(name), False, self.darkroom.device)
         return estimate_photo(photo, method)
 
 

@@ -117,7 +117,7 @@ class CorrectTab:
         proof = self.darkroom.proof(work.opening)
         if proof.estimate.light.ndim == 1:
             return proofs.likely_corrections(proof, work), proofs.density_plot(proof)
-        single = method_for(proof.photo, self.darkroom.source(None), False, self.darkroom.device)
+        single = method_for(self.darkroom.source(None), False, self.darkroom.device)
         one_light = overall_light(estimate_photo(proof.photo, single).light)
         return proofs.mixed_light(proof, one_light, work), proofs.density_plot(proof)
 
