@@ -1,16 +1,19 @@
-"""WebP, lossy and lossless. Pillow reads only the header: it would hold four copies."""
+"""WebP, lossy and lossless. Pillow only reads the header: it would hold four copies."""
 
 from pathlib import Path
 from typing import BinaryIO
 
 import imagecodecs
-import PIL.Image
 from PIL.WebPImagePlugin import WebPImageFile
 
 from ccbench.color.arrays import Array
 from ccbench.imaging import exif
 from ccbench.imaging.limits import MAX_PIXELS, check_size, pillow_limit
 from ccbench.imaging.photo import Metadata
+
+# The flags of the extended header, from the WebP container specification.
+_ALPHA = 0x10
+_FLAGS = {b"ICCP": 0x20, b"EXIF": 0x08, b"XMP ": 0x04}
 
 
 def read(path: Path) -> tuple[Array, Metadata]:
@@ -31,17 +34,32 @@ def read(path: Path) -> tuple[Array, Metadata]:
 def write(file: BinaryIO, pixels: Array, metadata: Metadata, quality: int | None) -> None:
     """Lossless if the source was, unless a quality is asked for."""
     lossless = metadata.lossless and quality is None
-    PIL.Image.fromarray(pixels).save(
-        file,
-        "WEBP",
-        lossless=lossless,
-        quality=25 if lossless else quality or 92,  # without loss, this is the effort
-        method=2,
-        exact=True,
-        icc_profile=metadata.icc,
-        exif=metadata.exif,
-        xmp=metadata.xmp,
-    )
+    level = 25 if lossless else quality or 92  # without loss, this is the effort
+    plain = imagecodecs.webp_encode(pixels, level, lossless=lossless, method=2)
+    tags = {
+        b"ICCP": metadata.icc,
+        b"EXIF": metadata.exif.removeprefix(b"Exif\0\0"),
+        b"XMP ": metadata.xmp,
+    }
+    file.writelines(_tagged(memoryview(plain), pixels, tags) if any(tags.values()) else [plain])
+
+
+def _tagged(plain: memoryview, pixels: Array, tags: dict[bytes, bytes]) -> list[bytes | memoryview]:
+    """The parts of an extended file around a plain one's picture: imagecodecs writes no tags."""
+    height, width, channels = pixels.shape
+    flags = sum(_FLAGS[name] for name, content in tags.items() if content)
+    if channels == 4 and pixels[..., 3].min() < 255:
+        flags |= _ALPHA
+    size = (width - 1).to_bytes(3, "little") + (height - 1).to_bytes(3, "little")
+    header = _chunk(b"VP8X", flags.to_bytes(4, "little") + size)
+    picture = plain[12 + len(header) :] if plain[12:16] == b"VP8X" else plain[12:]
+    profile, *others = (_chunk(name, content) if content else b"" for name, content in tags.items())
+    parts: list[bytes | memoryview] = [b"WEBP", header, profile, picture, *others]
+    return [b"RIFF", sum(map(len, parts)).to_bytes(4, "little"), *parts]
+
+
+def _chunk(name: bytes, content: bytes) -> bytes:
+    return name + len(content).to_bytes(4, "little") + content + bytes(len(content) % 2)
 
 
 def _is_lossless(path: Path) -> bool:
