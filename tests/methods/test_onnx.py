@@ -16,6 +16,7 @@ from ccbench.methods.export import export
 from ccbench.methods.load import load_method
 from ccbench.methods.model_file import Model, read_model, write_model
 from ccbench.methods.registry import shipped_file
+from tests.imaging.pictures import WARM, reflectances, write_dng
 from tests.methods.scenes import CAMERA, scenes
 
 ROOT = Path(ccbench.__file__).parents[1]
@@ -113,10 +114,11 @@ def test_a_users_model_keeps_its_own_camera_and_calibration(cli, tmp_path):
 def test_the_manuals_example_runs(raw, monkeypatch):
     manual = (ROOT / "docs" / "gpu-and-cluster.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    (image,), _ = scenes(1)
     monkeypatch.chdir(raw.parent)
-    np.save("thumbnail.npy", image.pixels)
+    file = write_dng(Path("photo.dng"), reflectances(300, 400) * WARM)
     exec(example, names := {})
+    image = Image.of(names["pixels"])
+    assert angle(image.pixels.mean(axis=(0, 1)), ccbench.estimate(file, "gray-world").light) < 0.1
     (ours,) = load_method("chroma-density", "cpu").estimate([image])
     assert angle(names["light"][0], ours.light) < 0.05
     assert names["balanced"].shape == image.pixels.shape
