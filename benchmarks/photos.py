@@ -42,7 +42,8 @@ import os, sys, time
 os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[3])])
 from pathlib import Path
 import ccbench
-from ccbench.pipeline.batch import Batch, find_photos
+from ccbench.pipeline.batch import Batch
+from ccbench.pipeline.inputs import find_photos
 photos = find_photos([Path(sys.argv[1])])
 ccbench.estimate(photos[0])
 start = time.perf_counter()

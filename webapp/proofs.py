@@ -16,7 +16,7 @@ from ccbench.imaging.encoding import Encoding
 from ccbench.imaging.preview import swatch
 from ccbench.pipeline.controls import Controls, overall_light
 from ccbench.pipeline.proof import Proof
-from ccbench.pipeline.verdict import choices
+from ccbench.pipeline.verdict import choices, mixture
 from webapp.darkroom import Opening
 from webapp.inline import file_url, picture, svg
 from webapp.render import render
@@ -75,11 +75,11 @@ def light_card(proof: Proof, work: Work) -> str:
         shot_color=record["as_shot"] and css_color(record["as_shot"]["illuminant"], encoding),
         subject="The light" if correction.light.ndim == 1 else "The mean of the lights",
         adjusted=any(each is not None for each in by_hand),
-        notices=_notices(proof, work.opening),
+        notices=_notices(proof, work.opening, correction.spread),
     )
 
 
-def _notices(proof: Proof, opening: Opening) -> Iterator[str]:
+def _notices(proof: Proof, opening: Opening, spread: float | None) -> Iterator[str]:
     photo = proof.photo
     if not photo.encoding.is_calibrated:
         yield "This file has no colour matrix, so the sliders’ temperatures are only nominal."
@@ -89,6 +89,10 @@ def _notices(proof: Proof, opening: Opening) -> Iterator[str]:
         yield "This photo has no colour, so it is left as it is."
     elif opening.mixed and proof.estimate.light.ndim == 1:
         yield f"{proof.method} finds one light for a whole photo, even in mixed light."
+    elif spread is not None:
+        yield mixture(spread)
+    elif proof.estimate.light.ndim > 1:
+        yield "One light now replaces the map of lights. “Back to the estimate” restores it."
 
 
 def css_color(light: Any, encoding: Encoding) -> str:

@@ -11,14 +11,12 @@ from typing import Any
 
 from ccbench.errors import UserError
 from ccbench.imaging.decode import read_photo
-from ccbench.imaging.encode import format_named
-from ccbench.imaging.formats.detect import RAW_SUFFIXES
-from ccbench.imaging.sidecars import SIDECARS
+from ccbench.imaging.sidecars import SIDECARS, sidecar_name
 from ccbench.imaging.strips import cores
 from ccbench.methods.device import check_device
-from ccbench.pipeline.correction import Correction, Corrector
+from ccbench.pipeline.correction import Corrector
 from ccbench.pipeline.estimate import method_for
-from ccbench.pipeline.outputs import Saving, free_stems, refuse_overwriting
+from ccbench.pipeline.outputs import Place, Saving, places, refuse_overwriting
 from ccbench.pipeline.sidecar import write_sidecar
 
 logger = logging.getLogger(__name__)
@@ -28,7 +26,7 @@ _MAX_WORKERS = 8  # each holds a decoded photo
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one photo: its `Correction.record`, or why there is none."""
+    """What became of one photo: its `Correction.record`, an error, or neither if it was done."""
 
     source: Path
     record: dict[str, Any] | None = None
@@ -43,6 +41,7 @@ class Batch:
         linear: whether the files hold a sensor's values, whatever they say.
         sidecar: "pp3" or "xmp", to write beside each RAW file.
         reference: a photo whose light, found by the corrector, is given to all the others.
+        skip_existing: whether to go on with an earlier run, and write only what that did not.
     """
 
     corrector: Corrector = field(default_factory=Corrector)
@@ -50,6 +49,7 @@ class Batch:
     linear: bool = False
     sidecar: str | None = None
     reference: Path | None = None
+    skip_existing: bool = False
 
     def __post_init__(self) -> None:
         check_device(self.corrector.device)
@@ -62,16 +62,23 @@ class Batch:
         """One photo, to a file that is replaced if it exists. A failure is raised."""
         self.saving.named_format(output)
         refuse_overwriting(output, [source, self.reference or source])
+        if self.skip_existing and output.exists():
+            return Outcome(source)
         return Outcome(source, self._prepared()._correct(source, output, named=True))
 
-    def into_folder(self, sources: Sequence[Path], folder: Path | None) -> Iterator[Outcome]:
-        """Outcomes in the order of the sources. Without a folder, only sidecars are written."""
+    def into_folder(
+        self, sources: Sequence[Path], folder: Path | None, roots: Sequence[Path] = ()
+    ) -> Iterator[Outcome]:
+        """Outcomes in the order of the sources. Without a folder, only sidecars are written.
+
+        A source that lies below one of the `roots` keeps the folders between them.
+        """
         if folder is not None and folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file. For several photos, name a folder as the output.")
         batch = self._prepared()
-        outputs: Sequence[Path | None] = [None] * len(sources)
+        outputs: Sequence[Place | None] = [None] * len(sources)
         if folder is not None:
-            outputs = [folder / stem for stem in free_stems(sources, folder, self.saving)]
+            outputs = places(sources, folder, self.saving, roots, self.skip_existing)
         pool = ThreadPoolExecutor(min(cores(), _MAX_WORKERS))
         try:
             yield from pool.map(batch._attempt, sources, outputs)
@@ -88,8 +95,11 @@ class Batch:
             corrector = replace(corrector, method=method)
         return replace(self, corrector=corrector)
 
-    def _attempt(self, source: Path, stem: Path | None) -> Outcome:
+    def _attempt(self, source: Path, place: Place | None) -> Outcome:
+        stem = place.stem if place else None
         try:
+            if place.earlier if place else self._earlier_sidecar(source, None):
+                return Outcome(source)
             return Outcome(source, self._correct(source, stem, named=False))
         except (UserError, OSError, MemoryError) as error:
             message = str(error) or "there is not enough memory for it."
@@ -101,7 +111,12 @@ class Batch:
         correction = self.corrector.correction(photo)
         extra = {}
         if self.sidecar and (photo.is_raw or output is None):
-            extra["sidecar"] = str(self._write_sidecar(source, correction, self.sidecar, output))
+            folder = _sidecar_folder(source, output)
+            earlier = self._earlier_sidecar(source, output)
+            folder.mkdir(parents=True, exist_ok=True)
+            extra["sidecar"] = str(
+                earlier or write_sidecar(source, correction, self.sidecar, folder)
+            )
         elif self.sidecar:
             logger.warning("%s is no RAW file, so it gets no sidecar.", source.name)
         if output is None:
@@ -111,23 +126,16 @@ class Batch:
         dropped = self.saving.write(correction.apply(photo, in_place=True), output)
         return correction.record(source, output, dropped) | extra
 
-    @staticmethod
-    def _write_sidecar(raw: Path, correction: Correction, kind: str, output: Path | None) -> Path:
-        """Beside the RAW file, where editors look; for a read-only one, beside the output."""
-        folder = raw.parent
-        if output is not None and not os.access(folder, os.W_OK):
-            folder = output.parent
-            folder.mkdir(parents=True, exist_ok=True)
-        return write_sidecar(raw, correction, kind, folder)
+    def _earlier_sidecar(self, raw: Path, output: Path | None) -> Path | None:
+        if not (self.skip_existing and self.sidecar):
+            return None
+        path = _sidecar_folder(raw, output) / sidecar_name(raw, self.sidecar)
+        return path if path.exists() else None
 
 
-def find_photos(inputs: Iterable[Path], raw_only: bool = False) -> list[Path]:
-    """The files that are named, and the photos that lie directly in the folders, each once."""
-    found: dict[Path, Path] = {}
-    for each in inputs:
-        for path in _photos_in(each, raw_only) if each.is_dir() else [each]:
-            found.setdefault(path.resolve(), path)
-    return list(found.values())
+def _sidecar_folder(raw: Path, output: Path | None) -> Path:
+    """Beside the RAW file, where editors look; for a read-only one, beside the output."""
+    return raw.parent if output is None or os.access(raw.parent, os.W_OK) else output.parent
 
 
 def least_sure_first(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -135,21 +143,3 @@ def least_sure_first(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         return -math.inf if record["uncertainty"] is None else record["uncertainty"]
 
     return sorted(records, key=uncertainty, reverse=True)
-
-
-def _photos_in(folder: Path, raw_only: bool) -> list[Path]:
-    entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    files = [path for path in entries if not path.is_dir()]
-    photos = [
-        path
-        for path in files
-        if path.suffix.lower() in RAW_SUFFIXES or (format_named(path.suffix) and not raw_only)
-    ]
-    if not photos:
-        raise UserError(
-            f"{folder} holds no {'RAW files' if raw_only else 'photos'}. Name the folders that "
-            "hold them: those inside it are not searched."
-        )
-    if len(files) < len(entries):
-        logger.info("%s: the folders inside it are not searched.", folder)
-    return photos

@@ -63,14 +63,15 @@ class Controls:
         light = self._start(photo, estimate)
         if self.temperature is None and self.tint is None:
             return light
-        overall = overall_light(light)
-        kelvin, tint = temperature_of(overall, photo.encoding)
+        kelvin, tint = temperature_of(light, photo.encoding)
         wanted = light_of(
             kelvin if self.temperature is None else self.temperature,
             tint if self.tint is None else self.tint,
             photo.encoding,
         )
-        return unit(usable_light(light) / usable_light(overall) * wanted)
+        for _ in range(3):  # gains move a map's mean only nearly as they move one light
+            light = unit(usable_light(light) / usable_light(overall_light(light)) * wanted)
+        return light
 
     def at_strength(self, light: Array, encoding: Encoding) -> Array:
         """The light to divide by: part of the way from the camera's balance to this one."""

@@ -51,10 +51,11 @@ def correct(
     """
     controls = Controls(light, grey, temperature=temperature, tint=tint, strength=strength)
     saving = Saving(quality=quality)
-    files = [Path(image)] if isinstance(image, str | os.PathLike) else []
+    files = [Path(image).expanduser()] if isinstance(image, str | os.PathLike) else []
     if output is not None:
-        saving.named_format(Path(output))
-        refuse_overwriting(Path(output), files)
+        output = Path(output).expanduser()
+        saving.named_format(output)
+        refuse_overwriting(output, files)
 
     photo = open_photo(image, linear)
     correction = Corrector(method, mixed, device, controls).correction(photo)

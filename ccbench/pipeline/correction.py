@@ -1,16 +1,18 @@
 """One photo's correction: the light that was chosen for it, applied, saved and reported."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ccbench.color.angles import angle
 from ccbench.color.arrays import Array
 from ccbench.errors import UserError
 from ccbench.estimators.base import Estimate
-from ccbench.imaging.balance import balanced
+from ccbench.imaging.balance import balanced, usable_light
 from ccbench.imaging.encoding import Encoding
-from ccbench.imaging.image import Domain
 from ccbench.imaging.photo import Photo
 from ccbench.methods.load import MethodSource
 from ccbench.pipeline.controls import Controls, overall_light, temperature_of
@@ -40,6 +42,13 @@ class Correction:
         """The light that the photo is divided by."""
         return self.controls.at_strength(self.light, self.encoding)
 
+    @property
+    def spread(self) -> float | None:
+        """The largest angle between a map's lights and their mean, in degrees."""
+        if self.light.ndim == 1:
+            return None
+        return round(float(angle(usable_light(self.light), overall_light(self.light)).max()), 1)
+
     def apply(self, photo: Photo, *, in_place: bool = False) -> Photo:
         return balanced(photo, self.applied, in_place=in_place)
 
@@ -52,6 +61,7 @@ class Correction:
             "output": output and str(output),
             "method": self.method,
             **self._described(self.light),
+            "spread": self.spread,
             "uncertainty": found and _number(found.uncertainty),
             "radius90": found and _number(found.radius90),
             "verdict": found and verdict(found),
@@ -79,35 +89,51 @@ class Corrector:
 
     Attributes:
         method, mixed, device: as for `ccbench.estimate`.
-        series_domain: the kind of photo that a given light was measured on.
+        series: the encoding of the photo that a given light was measured on.
     """
 
     method: MethodSource | None = None
     mixed: bool = False
     device: str = "auto"
     controls: Controls = field(default_factory=Controls)
-    series_domain: Domain | None = None
+    series: Encoding | None = None
 
     def for_series(self, reference: Photo) -> "Corrector":
         """Gives every photo of the same kind the light that this finds for one."""
         controls = Controls(self.correction(reference).light, strength=self.controls.strength)
-        return Corrector(controls=controls, series_domain=reference.encoding.domain)
+        return Corrector(controls=controls, series=reference.encoding)
 
     def correction(self, photo: Photo) -> Correction:
         """Estimates the light, unless the controls give it."""
-        if self.series_domain not in (None, photo.encoding.domain):
-            raise UserError(
-                "A RAW photo and a finished one cannot share a light. Take the light from a photo "
-                "of the same kind."
-            )
-        name, found = self.controls.source, None
+        controls = self.controls
+        if self.series is not None:
+            light = _carried(np.asarray(controls.light), self.series, photo.encoding)
+            controls = replace(controls, light=light)
+        name, found = controls.source, None
         if name is None:
             method = method_for(self.method, self.mixed, self.device)
             name, found = method.name, estimate_photo(photo, method)
             if self.mixed and found.light.ndim == 1 and not photo.is_grey:
                 logger.warning("%s finds one light for a whole photo, even in mixed light.", name)
-        light = self.controls.chosen_light(photo, found)
-        return Correction(name, found, light, self.controls, photo.encoding)
+        light = controls.chosen_light(photo, found)
+        return Correction(name, found, light, controls, photo.encoding)
+
+
+def _carried(light: Array, origin: Encoding, target: Encoding) -> Array:
+    """The same light as another photo records it: two cameras give one lamp different RGB."""
+    if origin.domain != target.domain:
+        raise UserError(
+            "A RAW photo and a finished one cannot share a light. Take the light from a photo "
+            "of the same kind."
+        )
+    if origin.matrix is not None and target.matrix is not None:
+        return usable_light(light @ (target.matrix @ np.linalg.inv(origin.matrix)).T)
+    if origin.is_calibrated != target.is_calibrated:
+        raise UserError(
+            "Two cameras cannot share a light unless both have a colour matrix. Take the light "
+            "from a photo of the same camera."
+        )
+    return light
 
 
 def _number(value: float | None) -> float | None:

@@ -2,11 +2,13 @@
 
 import os
 from dataclasses import replace
+from io import IOBase
 from pathlib import Path
 from threading import RLock
 from typing import TypeAlias
 
 import numpy as np
+import PIL.Image
 
 from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
@@ -55,9 +57,11 @@ def estimate(
 
 def open_photo(image: ImageSource, linear: bool | None = None) -> Photo:
     if isinstance(image, str | os.PathLike):
-        return read_photo(Path(image), bool(linear))
-    if getattr(image, "mode", "RGB") not in ("RGB", "RGBA", "L"):
+        return read_photo(Path(image).expanduser(), bool(linear))
+    if isinstance(image, PIL.Image.Image) and image.mode not in ("RGB", "RGBA", "L"):
         raise UserError("This Pillow image is not RGB. Give its file, or convert it to RGB.")
+    if isinstance(image, bytes | IOBase):
+        raise UserError("The image is a file's content. Give the file's path, or an RGB array.")
     return photo_of(np.asarray(image), linear)
 
 

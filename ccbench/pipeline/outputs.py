@@ -1,5 +1,6 @@
 """Where and how corrected photos are written, so that no input and no other output is lost."""
 
+import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from ccbench.imaging.encode import (
 )
 from ccbench.imaging.formats.detect import format_of
 from ccbench.imaging.photo import Photo
+
+logger = logging.getLogger(__name__)
 
 _CHOICES = ", ".join(FORMATS)
 
@@ -88,15 +91,52 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
         raise UserError(f"{output} is an input, which is never overwritten. Name another output.")
 
 
-def free_stems(sources: Sequence[Path], folder: Path, saving: Saving) -> list[str]:
+@dataclass(frozen=True)
+class Place:
+    """Where a photo is to go, less its suffix, and the file that lies there from an earlier run."""
+
+    stem: Path
+    earlier: Path | None = None
+
+
+def places(
+    sources: Sequence[Path], folder: Path, saving: Saving, roots: Sequence[Path], resuming: bool
+) -> list[Place]:
+    """A place for each source. One that lies below one of the `roots` keeps its folders.
+
+    When `resuming`, names are given as they were when the folder was empty.
+    """
+    groups: dict[Path, list[Path]] = {}
+    for source in sources:
+        root = next((root for root in roots if root in source.parents), source.parent)
+        groups.setdefault(folder / source.parent.relative_to(root), []).append(source)
+    found: dict[Path, Place] = {}
+    for inner, group in groups.items():
+        if resuming and inner.resolve() in {source.parent.resolve() for source in group}:
+            raise UserError(
+                f"{inner} holds the inputs, which --skip-existing would take for their own "
+                "results. Name another output folder."
+            )
+        found.update(zip(group, _places_in(inner, group, saving, resuming), strict=True))
+    return [found[source] for source in sources]
+
+
+def _places_in(folder: Path, sources: list[Path], saving: Saving, resuming: bool) -> list[Place]:
     """Each source's stem, with -2, -3 ... where another output or a file in the folder has it.
 
     Names that differ only in case collide, as they do on most people's disks.
     """
-    present = folder.iterdir() if folder.is_dir() else ()
-    taken = {(path.stem.casefold(), format_named(path.suffix)) for path in present}
+    files = folder.iterdir() if folder.is_dir() else ()
+    present = {(path.stem.casefold(), format_named(path.suffix)): path for path in files}
+    taken = set() if resuming else set(present)
     own = {source.stem.casefold() for source in sources}
-    stems = []
+    if any(stem in own and format for stem, format in taken):
+        logger.info(
+            "%s has photos of these names, which are kept. To go on with an earlier run, add "
+            "--skip-existing.",
+            folder,
+        )
+    found = []
     for source in sources:
         formats = saving.possible_formats(source)
         numbered = (f"{source.stem}-{number}" for number in count(2))
@@ -105,5 +145,6 @@ def free_stems(sources: Sequence[Path], folder: Path, saving: Saving) -> list[st
             if taken.isdisjoint(names):
                 break
         taken |= names
-        stems.append(stem)
-    return stems
+        earlier = next((present[name] for name in names if name in present), None)
+        found.append(Place(folder / stem, earlier))
+    return found

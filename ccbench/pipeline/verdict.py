@@ -4,6 +4,7 @@ from ccbench.estimators.base import Candidate, Estimate
 
 # Expected errors in degrees. A cast of under 2 is hard to see without the right picture beside it.
 _SURE, _FAIRLY_SURE = 2.0, 4.0
+_ONE_LIGHT = 1.0
 _WORTH_OFFERING = 0.1
 _MOST_CHOICES = 3
 
@@ -24,6 +25,13 @@ def verdict(estimate: Estimate) -> str:
         return f"Fairly sure: {figures}."
     remedy = "compare the likely corrections" if choices(estimate) else "check it, or pick a grey"
     return f"Unsure: {figures}, so {remedy}."
+
+
+def mixture(spread: float) -> str:
+    """What a map of lights holds, so that a flat one is not taken for a mode that did not run."""
+    if spread < _ONE_LIGHT:
+        return "No second light was found, so the whole photo is corrected alike."
+    return f"The lights differ from their mean by up to {spread:.0f}°."
 
 
 def choices(estimate: Estimate) -> tuple[Candidate, ...]:

@@ -79,7 +79,8 @@ def test_a_batch_goes_past_a_bad_file_and_can_share_one_light(correcting, tmp_pa
     (bad := tmp_path / "bad.jpg").write_text("no photo")
     photos = [warm_photo(tmp_path / f"{seed}.jpg", seed) for seed in (1, 2)]
     page.get_by_role("button", name="Many photos at once").click()
-    upload(page, "#batch-files", photos[0], bad, photos[1])
+    (video := tmp_path / "1.MOV").write_text("a video")
+    upload(page, "#batch-files", photos[0], bad, video, photos[1])
     page.get_by_role("button", name="Correct them all").click()
     expect(page.locator("#batch .notice")).to_contain_text("bad.jpg")
     with zipfile.ZipFile(download(page, page.locator("#batch a"))) as archive:
@@ -99,6 +100,8 @@ def test_mixed_light_shows_its_maps_beside_one_light(correcting):
     expect(correcting.locator("#light")).to_contain_text("local-density")
     expect(correcting.locator("#others")).to_contain_text("The map of uncertainty")
     expect(correcting.locator("#others img")).to_have_count(4)
+    correcting.locator("#light").get_by_role("button", name="Use it").click()
+    expect(correcting.locator("#light")).to_contain_text("replaces the map")
     mixed = correcting.get_by_label("Mixed light: correct")
     expect(mixed).to_be_checked()
     mixed.uncheck()

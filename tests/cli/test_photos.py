@@ -6,14 +6,18 @@ import PIL.Image
 import pytest
 
 from ccbench.color.angles import angle
+from ccbench.color.temperature import from_temperature
 from ccbench.imaging.decode import read_photo
-from tests.imaging.pictures import WARM, reflectances, to_stored, warm_photo, write_dng
+from ccbench.pipeline.batch import Batch
+from tests.imaging.pictures import CAMERA, WARM, reflectances, to_stored, warm_photo, write_dng
 
 GRAY_WORLD = ("--method", "gray-world")
 METHODS = """
 import numpy as np
 def brightness(pixels):
     return (1, 1, 1), pixels.mean()
+def flat(pixels):
+    return np.ones((6, 8, 3))
 def halves(pixels):
     return np.array([[[1, 1, 1]] * 4 + [[1, 0.7, 0.4]] * 4] * 6)
 """
@@ -26,7 +30,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def save(name, pixels=None):
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     PIL.Image.fromarray(warm_photo() if pixels is None else pixels).save(name)
     return name
 
@@ -110,6 +114,82 @@ def test_a_raw_light_is_not_given_to_a_finished_photo(cli):
     assert (run.code, "cannot share a light" in run.err) == (2, True)
 
 
+def test_a_series_from_two_cameras_comes_out_grey_in_both(cli):
+    lamp = from_temperature(3500, 0)
+    for name, matrix in [("a", CAMERA), ("b", np.diag([1.6, 1, 0.7]) @ CAMERA)]:
+        write_dng(Path(f"{name}.dng"), reflectances() * (matrix @ lamp), matrix)
+    options = ("--light-from", "a.dng", "--grey", "2,2,3,3", "--json")
+    run = cli("correct", "a.dng", "b.dng", "-o", "out", *options)
+    assert [record["temperature"] for record in records(run)] == pytest.approx([3500] * 2, abs=50)
+    assert angle(read_photo(Path("out/b.tif")).pixels[3, 3], (1, 1, 1)) < 0.5
+
+
+def test_a_light_is_not_carried_to_a_camera_without_a_matrix(cli):
+    write_dng(Path("a.dng"), reflectances() * WARM)
+    options = ("--linear", "--light-from", "a.dng", *GRAY_WORLD)
+    run = cli("correct", save("b.png"), "-o", "out", *options)
+    assert (run.code, "colour matrix" in run.err) == (2, True)
+
+
+def test_a_card_is_mirrored_without_its_bin_or_earlier_results(cli):
+    for name in ("DCIM/100/a.JPG", "DCIM/101 Été/a.JPG", ".Trashes/b.jpg", "out/old/c.jpg"):
+        save(f"card/{name}")
+    Path("card/DCIM/100/b.jpg").write_text("broken")
+    assert "--recursive" in cli("correct", "card", "-o", "card/out", *GRAY_WORLD).err
+    run = cli("correct", "card", "-r", "-o", "card/out", *GRAY_WORLD)
+    written = sorted(str(path.relative_to("card/out")) for path in Path("card/out").rglob("*.*"))
+    assert written == ["DCIM/100/a.JPG", "DCIM/101 Été/a.JPG", "old/c.jpg"]
+    assert "card/DCIM/100/b.jpg: this is no JPEG" in run.err
+
+
+def test_videos_and_sidecars_in_a_wildcard_are_no_failures_and_take_no_names(cli):
+    others = ["a.AAE", "a.MOV", "._a.png"]
+    for name in others:
+        Path(name).write_text("no photo")
+    run = cli("correct", *others, save("a.png"), "-o", "out", *GRAY_WORLD)
+    assert (run.code, names("out")) == (0, ["a.png"])
+    assert cli("correct", "a.MOV", "-o", "out", *GRAY_WORLD).code == 2
+
+
+def test_an_interrupted_run_reports_what_it_did_and_can_go_on(cli, monkeypatch):
+    command = ("correct", save("x/a.png"), save("y/a.png"), save("y/b.png"), "-o", "out")
+    attempt = Batch._attempt
+
+    def interrupted(batch, source, place):
+        if source.parent.name == "y":
+            raise KeyboardInterrupt
+        return attempt(batch, source, place)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Batch, "_attempt", interrupted)
+        run = cli(*command, *GRAY_WORLD)
+    assert (run.code, "x/a.png -> out/a.png" in run.out) == (130, True)
+    assert "--skip-existing" in run.err
+    run = cli(*command, "--skip-existing", "--json", *GRAY_WORLD)
+    assert [record["input"] for record in records(run)] == ["y/a.png", "y/b.png"]
+    assert (run.code, names("out")) == (0, ["a-2.png", "a.png", "b.png"])
+    assert "--skip-existing" in cli(*command, *GRAY_WORLD).err
+
+
+def test_going_on_keeps_the_sidecars_that_are_there(cli):
+    for name in "ab":
+        write_dng(Path(f"{name}.dng"), reflectances() * WARM)
+    Path("a.xmp").write_text("edits")
+    command = ("correct", "a.dng", "b.dng", "--sidecar", "xmp", "--skip-existing", *GRAY_WORLD)
+    assert [record["sidecar"] for record in records(cli(*command, "--json"))] == ["b.xmp"]
+    assert (cli(*command, "-o", "out").code, names("out")) == (0, ["a.tif", "b.tif"])
+    assert Path("a.xmp").read_text() == "edits"
+
+
+def test_mixed_light_says_what_it_found_and_takes_a_temperature(cli):
+    command = ("correct", save("a.png"), "-o", "b.png", "--mixed", "--method")
+    assert "differ from their mean by up to 10°" in cli(*command, "mine.py:halves").out
+    assert "No second light" in cli(*command, "mine.py:flat").out
+    assert "changes nothing" in cli(*command, "mine.py:halves", "--light", "1,1,1").err
+    (record,) = records(cli(*command, "mine.py:halves", "--temperature", "3000K", "--json"))
+    assert record["temperature"] == 3000
+
+
 def test_mixed_light_is_corrected_by_a_map(cli):
     wall = np.full((48, 64, 3), 0.3)
     wall[:, 32:] *= WARM
@@ -135,6 +215,8 @@ def test_quality_sets_the_size(cli):
         ("a.png -o b.jpg --quality 0", "1 to 100"),
         ("a.png mine.py -o b.jpg", "name a folder"),
         ("a.png a.png -o mine.py", "is a file"),
+        ("a.png -o . --skip-existing", "holds the inputs"),
+        ("a.png -o out --temperature warm", "as in --temperature"),
         ("empty -o out", "holds no photos"),
         ("a.png -o out --light 1,2", "as in --light"),
         ("a.png -o out --method grey-wrld", "gray-world"),

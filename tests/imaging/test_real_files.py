@@ -8,7 +8,7 @@ from ccbench.imaging.encode import FORMATS, default_format, write_photo
 from ccbench.imaging.exif import parse
 from ccbench.imaging.preview import preview
 from ccbench.imaging.sample import linear_copy
-from ccbench.pipeline.batch import find_photos
+from ccbench.pipeline.inputs import find_photos
 from tests.imaging.pictures import distance
 
 MODEL = 272

@@ -143,3 +143,16 @@ def test_a_proof_estimates_once_and_previews_without_its_file(tmp_path):
 def test_the_verdict_offers_choices_only_when_unsure(estimate, start, offered):
     assert verdict(estimate).startswith(start)
     assert len(choices(estimate)) == offered
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    ccbench.correct(warm_photo(), "gray-world", output="~/a.png")
+    assert (tmp_path / "a.png").exists()
+    assert ccbench.correct("~/a.png", "gray-world").shape == warm_photo().shape
+
+
+def test_an_open_file_is_refused_as_what_it_is(tmp_path):
+    with (tmp_path / "a.png").open("w+b") as file, pytest.raises(UserError, match="file's path"):
+        ccbench.correct(file)

@@ -10,6 +10,7 @@ from ccbench.errors import UserError
 from ccbench.pipeline.batch import Batch, least_sure_first
 from ccbench.pipeline.controls import Controls, overall_light
 from ccbench.pipeline.correction import Corrector
+from ccbench.pipeline.inputs import without_companions
 from webapp.darkroom import saving
 from webapp.failures import without_paths
 from webapp.inline import file_url
@@ -56,15 +57,16 @@ class BatchPart:
         quality: int,
         progress: gr.Progress = gr.Progress(),  # noqa: B008
     ) -> tuple[str, list[Path]]:
-        if not files or len(files) > MOST_PHOTOS:
+        uploads = without_companions([Path(file) for file in files or ()])
+        if not uploads or len(uploads) > MOST_PHOTOS:
             raise UserError(f"A batch takes from 1 to {MOST_PHOTOS} photos. Choose that many.")
         if light == "series":
             corrector = self._series(Work.required(work))
         else:
             corrector = self.site.darkroom.corrector(method, mixed, Controls())
         batch = Batch(corrector, saving(format, quality), linear, sidecar or None)
-        self.site.photos.spend(address(request), len(files))
-        photos = [self._own_link(Path(file)) for file in files]
+        self.site.photos.spend(address(request), len(uploads))
+        photos = [self._own_link(upload) for upload in uploads]
         folder = self.site.cache.new_folder()
         outcomes = []
         for outcome in batch.into_folder(photos, folder):
@@ -83,7 +85,7 @@ class BatchPart:
         proof = self.site.darkroom.proof(work.opening)
         light = overall_light(proof.correction(work.controls).light)
         controls = Controls(light, strength=work.controls.strength)
-        return Corrector(controls=controls, series_domain=proof.photo.encoding.domain)
+        return Corrector(controls=controls, series=proof.photo.encoding)
 
     def _own_link(self, upload: Path) -> Path:
         """A sidecar is written beside its photo, so each needs a folder that no other run has."""
