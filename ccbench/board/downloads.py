@@ -17,6 +17,7 @@ from ccbench.board.rules import spell_time
 from ccbench.board.sight import downloads
 from ccbench.errors import UserError
 from ccbench.files import replacing
+from ccbench.tables.arrays import encode_array
 from ccbench.tables.cameras import read_cameras
 from ccbench.tables.maps import write_maps
 from ccbench.tables.predictions import write_template
@@ -106,6 +107,11 @@ def _labels(train: Truth, file: IO[bytes]) -> None:
 
 def _add_labels(train: Truth, images: IO[bytes]) -> None:
     """They join the images only now, so that they follow every correction."""
-    if len(train) and not train.maps:
-        with zipfile.ZipFile(images, "a") as archive:
-            add_member(archive, "gt.csv", write_truth(train).encode())
+    if not len(train):
+        return
+    with zipfile.ZipFile(images, "a") as archive:
+        add_member(archive, "gt.csv", write_truth(train).encode())
+        if train.maps:
+            for image in train.ids:
+                lights = encode_array(np.asarray(train.maps(image), np.float32))
+                add_member(archive, f"maps/{image}.npy", lights, zipfile.ZIP_DEFLATED)

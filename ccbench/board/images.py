@@ -33,7 +33,9 @@ def pack_images(dataset: Dataset, target: IO[bytes]) -> None:
             add_member(archive, "cameras.csv", write_cameras({"camera": matrices[0]}).encode())
 
 
-def add_member(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+def add_member(
+    archive: zipfile.ZipFile, name: str, content: bytes, compression: int = zipfile.ZIP_STORED
+) -> None:
     member = zipfile.ZipInfo(name)
     member.external_attr = 0o644 << 16
-    archive.writestr(member, content)
+    archive.writestr(member, content, compression, compresslevel=1)

@@ -65,6 +65,9 @@ def predict(
         typer.Option(help="ESTIMATOR[+UNCERTAINTY], a model file, or file.py:name."),
     ] = None,
     mixed: Annotated[bool, typer.Option("--mixed", help="Write a light for each pixel.")] = False,
+    fit: Annotated[
+        bool, typer.Option("--fit", help="First fit your own class on the rows marked train.")
+    ] = False,
     device: Device = "auto",
     scheduler: Scheduler = None,
 ) -> None:
@@ -79,6 +82,7 @@ def predict(
             output,
             method,
             mixed=mixed,
+            fit=fit,
             device=device,
             scheduler=scheduler,
             progress=lambda done, total: bar.update(task, completed=done, total=total),

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ccbench.cli.training_options import training_options
+from ccbench.tables.wording import counted
 
 if TYPE_CHECKING:
     from ccbench.training.results import Result
@@ -86,6 +87,7 @@ def evaluate(
         print(json.dumps([_described(result) for result in done.results], indent=2))
     else:
         print(_table(list(done.results)), end="")
+        typer.echo(f"Wrote the predictions, their cards and scores to {output}.", err=True)
 
 
 def _kinds(text: str | None) -> list[str] | None:
@@ -97,8 +99,9 @@ def _kinds(text: str | None) -> list[str] | None:
 def _print_held_out(estimator: str, notes: Mapping[str, Any]) -> None:
     for key, when in (("held_out_before", "before"), ("held_out", "after")):
         if key in notes:
-            line = "on {n} held-out images: mean error {mean:.2f}°, median {median:.2f}°"
-            print(f"{estimator} {when} training,", line.format(**notes[key]))
+            images = counted(notes[key]["n"], "held-out image")
+            errors = "mean error {mean:.2f}°, median {median:.2f}°".format(**notes[key])
+            print(f"{estimator} {when} training, on {images}: {errors}")
     if "held_out_before" in notes and notes["held_out"]["mean"] > notes["held_out_before"]["mean"]:
         notice = "Training made it worse on those images. Check the labels, or add more scenes."
         typer.echo(notice, err=True)

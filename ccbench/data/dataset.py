@@ -85,6 +85,11 @@ class Dataset:
     def files(self) -> Mapping[str, Path]:
         """The file of each id. A set that lacks any is refused, so none passes for whole."""
         missing = [id_ for id_ in self.ids if id_ not in self.found]
+        if self.truth and len(missing) == len(self) and ".zip" in self.truth.name.lower():
+            raise UserError(
+                f"{self.truth.name}: images are not read from an archive. "
+                "Unpack it, and name the folder."
+            )
         if missing:
             raise UserError(
                 f"{self.folder}: {len(missing):,} of the {len(self):,} labelled images are missing "

@@ -64,6 +64,8 @@ def read_model(path: Path) -> Model:
     """Read a file that may be broken, foreign or hostile."""
     if not path.is_file():
         raise UserError(f"{path}: there is no such model file. `ccbench train` makes one.")
+    if path.suffix.lower() == ".onnx":
+        raise UserError(f"{path}: ONNX is for other runtimes. Name the model's .safetensors file.")
     if path.stat().st_size > MOST_BYTES:
         raise UserError(f"{path}: a model file may have at most {MOST_BYTES:,} bytes.")
     with refusing_damage(path), safe_open(path, framework="numpy") as file:

@@ -32,6 +32,13 @@ def code_named(text: str) -> tuple[Any, str]:
     return from_file(Path(file).expanduser(), name), name
 
 
+def own_code(method: Any) -> Any:
+    """The user's function, class or object; None for a built-in or a model file."""
+    if not isinstance(method, str | os.PathLike):
+        return method
+    return code_named(text_of(method))[0] if is_code(text_of(method)) else None
+
+
 def is_model_file(text: str) -> bool:
     """Whether a name, less its kind, stands for a file of weights, which may be missing."""
     path = Path(text)

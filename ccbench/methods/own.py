@@ -1,10 +1,11 @@
 """A researcher's own method: a callable, an estimator object, or `file.py:name`."""
 
 import copy
+import inspect
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -27,6 +28,7 @@ FULL_SIZE = 2**16
 
 _EXPECTED = "Return the light as three numbers, (light, uncertainty), or an H x W x 3 light map."
 _CALLS = "ccbench calls name(pixels) or name.estimate(images), and name.fit(images, lights)."
+_UNFITTED = "\nIts fit was not called. `ccbench predict --fit` and `ccbench evaluate` call it."
 _NOT_THE_USERS = (f"{Path(__file__).parents[1]}{os.sep}", copy.__file__, "<frozen")
 _added_folders: list[str] = []
 
@@ -38,9 +40,10 @@ class OwnEstimator:
     name: str
     run: Callable[[Sequence[Image]], Sequence[Any]]
     side: int
+    advice: str = ""
 
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
-        with _blaming(self.name, _CALLS):
+        with _blaming(self.name, _CALLS, self.advice):
             answers = list(self.run([*map(lent, images)]))
         if len(answers) != len(images):
             raise UserError(f"{self.name} gave {len(answers)} answers for {len(images)} images.")
@@ -50,7 +53,7 @@ class OwnEstimator:
         try:
             estimate = _as_estimate(answer)
         except (TypeError, ValueError, RuntimeError) as error:
-            raise UserError(f"{self.name} returned {answer!r:.60}. {_EXPECTED}") from error
+            raise UserError(f"{self.name} returned {_described(answer)}. {_EXPECTED}") from error
         light = estimate.light
         if not image.mask.any() and light.ndim == 1:
             return replace(estimate, light=unit(np.ones(3)), uncertainty=_finite(estimate))
@@ -63,28 +66,47 @@ class OwnEstimator:
 
 def own_estimator(source: Any, name: str) -> OwnEstimator:
     """From a function of H x W x 3 linear pixels, an `Estimator`, or a class of either."""
+    advice = ""
     if isinstance(source, type):
+        advice = _UNFITTED if hasattr(source, "fit") else ""
         source = _fresh(source, name)
     side = getattr(source, "side", FULL_SIZE)
     if not isinstance(side, Real) or not float(side) >= 1:
         raise UserError(f"{name}.side is {side!r}. Give the longest side in pixels, such as 256.")
     side = int(min(float(side), FULL_SIZE))
     if hasattr(source, "estimate"):
-        return OwnEstimator(name, source.estimate, side)
+        return OwnEstimator(name, source.estimate, side, advice)
     if not callable(source):
         raise UserError(f"{name} is not a method. Name a function that takes an RGB array.")
-    return OwnEstimator(name, lambda images: [source(image.pixels) for image in images], side)
+    return OwnEstimator(
+        name, lambda images: [source(image.pixels) for image in images], side, advice
+    )
 
 
-def fitted(source: Any, name: str, images: Callable[[int], Sequence[Image]], lights: Array) -> Any:
-    """A copy of an object, or an instance of a class, fitted on the `images` of its side."""
+def fitted(
+    source: Any,
+    name: str,
+    images: Callable[[int], Sequence[Image]],
+    lights: Array,
+    maps: Iterable[Array | None],
+) -> Any:
+    """A copy of an object, or an instance of a class, fitted on the `images` of its side.
+
+    Their true light `maps` are read only for a `fit` that asks for them.
+    """
     source = _fresh(source, name)
     given: Sequence[Any] = images(own_estimator(source, name).side)
     if not hasattr(source, "estimate"):
         given = [image.pixels for image in given]
+    more = {"maps": list(maps)} if learns_from_maps(source) else {}
     with _blaming(name, _CALLS):
-        source.fit(given, lights.copy())
+        source.fit(given, lights.copy(), **more)
     return source
+
+
+def learns_from_maps(source: Any) -> bool:
+    fit = getattr(source, "fit", None)
+    return inspect.isroutine(fit) and "maps" in inspect.signature(fit).parameters
 
 
 def _fresh(source: Any, name: str) -> Any:
@@ -117,8 +139,9 @@ def from_file(path: Path, name: str) -> Any:
             for key, value in vars(module).items()
             if getattr(value, "__module__", None) == module_name
         ]
+        cause = f"{path} has no {name!r}" if name else f"{path}: no function is named"
         raise UserError(
-            f"{path} has no {name!r}. Give the method as {path.name}:NAME; "
+            f"{cause}. Give the method as {path.name}:NAME; "
             f"the file defines {', '.join(defined) or 'no function'}."
         )
     return getattr(module, name)
@@ -154,6 +177,14 @@ def _as_estimate(answer: Any) -> Estimate:
     return replace(answer, light=light, uncertainty=float(spread.mean()), maps=maps)
 
 
+def _described(answer: Any) -> str:
+    """An array by its shape, which is what is wrong with it."""
+    if isinstance(answer, tuple) and len(answer) == 2:
+        return f"({', '.join(map(_described, answer))})"
+    shape = " x ".join(map(str, getattr(answer, "shape", ())))
+    return f"an array of {shape}" if shape else f"{answer!r:.60}"
+
+
 def _as_array(value: Any) -> NDArray[np.float64]:
     """A network's tensor may carry a gradient, or lie on a GPU."""
     plain = value.detach().cpu().double() if hasattr(value, "detach") else value
@@ -167,11 +198,11 @@ def _finite(estimate: Estimate) -> float | None:
 
 
 @contextmanager
-def _blaming(name: str, remedy: str = "") -> Iterator[None]:
+def _blaming(name: str, remedy: str = "", advice: str = "") -> Iterator[None]:
     """A failure in the user's code is theirs to put right, so say where it happened.
 
     A script that exits counts as one, or the run would end as if it had succeeded. The remedy is
-    for a call that failed before any of their code ran.
+    for a call that failed before any of their code ran, and the advice for one inside it.
     """
     try:
         yield
@@ -184,5 +215,5 @@ def _blaming(name: str, remedy: str = "") -> Iterator[None]:
         if frame is None:
             raise UserError(f"{name} failed: {cause}. {remedy}".strip()) from error
         raise UserError(
-            f"{name} failed at {frame.filename}, line {frame.lineno}: {cause}"
+            f"{name} failed at {frame.filename}, line {frame.lineno}: {cause}{advice}"
         ) from error

@@ -1,7 +1,7 @@
 """One pass of a method over a data set, and the card that says how it was made."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from ccbench.methods.method import Method
 from ccbench.methods.provenance import trained_on
 from ccbench.methods.registry import ESTIMATORS
 from ccbench.pipeline.answers import Answer
-from ccbench.pipeline.shares import Share, shares_of
+from ccbench.pipeline.shares import Share
 from ccbench.tables.predictions import Predictions
 from ccbench.uncertainty.cascade import CascadeEstimate
 
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 _PREDICTION_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".npz", ".zip")
 _DATA_SET_TABLES = ("gt.csv", "cameras.csv")
+
+Sharing = Callable[[Dataset, Sequence[str], Method], list[Share]]
 
 
 class PredictionRun:
@@ -33,12 +35,14 @@ class PredictionRun:
         self,
         dataset: Dataset,
         method: Method,
+        shares: Sharing,
         answers: Callable[[Dataset, Share], Iterator[Answer]],
         progress: Callable[[int, int], object] | None,
     ) -> None:
         self.method = method
         self._dataset = dataset
         self._wanted = dataset.to_predict()
+        self._shares = shares
         self._answers = answers
         self._progress = progress
         self._training = method.training
@@ -61,7 +65,7 @@ class PredictionRun:
     def estimates(self) -> Iterator[tuple[str, Estimate]]:
         """Each id with its estimate, fold by fold."""
         done = 0
-        for share in shares_of(self._dataset, self._wanted.ids, self.method):
+        for share in self._shares(self._dataset, self._wanted.ids, self.method):
             self._training, self._protocol = share.method.training, share.protocol
             for answer in self._answers(self._wanted, share):
                 self._note(answer)

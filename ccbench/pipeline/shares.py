@@ -1,4 +1,4 @@
-"""Which method predicts which rows, when uncertainty is fitted on a folder's own labels.
+"""Which method predicts which rows, when it or its uncertainty is fitted on a folder's own labels.
 
 No row's truth reaches its own prediction: labels come from the training rows, or from the other
 folds. Private rows lend none.
@@ -6,25 +6,35 @@ folds. Private rows lend none.
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
+from ccbench.color.angles import unit
 from ccbench.color.arrays import Array
 from ccbench.data.dataset import Dataset
+from ccbench.errors import UserError
 from ccbench.estimators.camera import reference_camera, sensor_conversion
 from ccbench.methods.fitting import fit_uncertainty, with_uncertainty
+from ccbench.methods.load import load_method
 from ccbench.methods.method import Method
+from ccbench.methods.own import fitted
 from ccbench.methods.registry import ANY, ESTIMATORS
 from ccbench.pipeline.reading import LazyImages
+from ccbench.tables.groups import groups_of, split_groups
 from ccbench.tables.truth import Truth
 from ccbench.uncertainty.base import Evidence, HeldOut, Uncertainty
 
 log = logging.getLogger(__name__)
 
+TRAINING_ROWS = "training rows"
+
 _FEWEST_LABELS = 2
 _MOST_IMAGES = 600
+_KEPT_BACK = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +68,34 @@ def shares_of(dataset: Dataset, ids: Sequence[str], method: Method) -> list[Shar
     return [Share(ids, method)]
 
 
+def fitted_shares(own: Any, dataset: Dataset, ids: Sequence[str], method: Method) -> list[Share]:
+    """The user's estimator, fitted on the training rows less those that calibrate its kind."""
+    truth = dataset.labels()
+    train = truth.take(truth.in_split("train"))
+    if not len(train) or not set(train.ids).isdisjoint(ids):
+        raise UserError(
+            f"{dataset.folder}: --fit needs rows whose split is train, and other images to "
+            "predict. Add a split column to gt.csv, or cross-validate with `ccbench evaluate`."
+        )
+    if truth.lights.ndim != 2:
+        raise UserError(
+            f"{dataset.folder}: --fit takes one light or one map an image, not two lights."
+        )
+    kept = np.zeros(len(train), dtype=bool)
+    if method.kind:
+        kept = split_groups(groups_of(train), _KEPT_BACK, seed=0)
+    rows, name = train.take(~kept), method.plain.name
+    log.info("Fitting on %d images, with %d held out.", len(rows), kept.sum())
+    images = partial(LazyImages, dataset, list(rows.ids))
+    learnt = fitted(own, name, images, unit(rows.lights), map(rows.map_of, rows.ids))
+    method = replace(load_method(learnt, uncertainty=method.kind), name=method.name)
+    if not method.kind:
+        return [Share(ids, method, TRAINING_ROWS)]
+    held_out = [_held_out(dataset, train.take(kept), method)]
+    evidence = Evidence(held_out, *_in_one_camera(dataset, train))
+    return [_refitted(ids, method, evidence, TRAINING_ROWS)]
+
+
 def _by_split(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method) -> list[Share]:
     train = truth.in_split("train")
     if train.sum() < _FEWEST_LABELS:
@@ -65,7 +103,7 @@ def _by_split(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method
     log.info("Fitting %s uncertainty on the %d training rows.", method.kind, train.sum())
     held_out = [_held_out(dataset, truth.take(train), method)]
     evidence = Evidence(held_out, *_in_one_camera(dataset, truth.take(train)))
-    return [_refitted(ids, method, evidence, "training rows")]
+    return [_refitted(ids, method, evidence, TRAINING_ROWS)]
 
 
 def _by_fold(dataset: Dataset, truth: Truth, ids: Sequence[str], method: Method) -> list[Share]:

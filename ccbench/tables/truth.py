@@ -47,6 +47,9 @@ class Truth:
         columns = {name: cells[rows] for name, cells in self.columns.items()}
         return replace(self, ids=self.ids[rows], lights=self.lights[rows], columns=columns)
 
+    def map_of(self, image: str) -> Array | None:
+        return None if self.maps is None else self.maps(image)
+
     def with_column(self, name: str, cells: Array) -> "Truth":
         return replace(self, columns={**self.columns, name: np.asarray(cells, dtype=object)})
 

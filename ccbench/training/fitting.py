@@ -14,6 +14,7 @@ from ccbench.methods.load import method_of
 from ccbench.methods.model_file import Model
 from ccbench.methods.own import fitted, own_estimator
 from ccbench.methods.registry import find, imported
+from ccbench.tables.truth import Truth
 from ccbench.training.examples import Examples
 from ccbench.training.held_out import Unseen, error_summary, held_out_rows, inner_folds
 from ccbench.training.identity import identity_of
@@ -118,9 +119,10 @@ def _seeded(recipe: Callable[[Job], Any], job: Job) -> Any:
 def _fit_own(learner: Learner, examples: Examples) -> Estimator:
     source = learner.own
     if learner.learns_from_labels:
-        source = fitted(
-            source, learner.name, partial(examples.images, copies=True), examples.lights
-        )
+        truths = (examples.pool.truths[owner] for owner in examples.owners)
+        maps = map(Truth.map_of, truths, examples.ids)
+        images = partial(examples.images, copies=True)
+        source = fitted(source, learner.name, images, examples.lights, maps)
     return own_estimator(source, learner.name)
 
 

@@ -11,6 +11,7 @@ from ccbench.methods.entries import Recipe
 from ccbench.methods.load import MethodSource, load_method
 from ccbench.methods.model_file import Model, read_model
 from ccbench.methods.naming import code_named, is_code, is_model_file, model_path, split_name
+from ccbench.methods.own import learns_from_maps
 from ccbench.methods.registry import ESTIMATORS, check_pair, find, shipped_file, supported_kinds
 from ccbench.training.options import Options, flag
 
@@ -90,7 +91,8 @@ def _own(method: Any, kinds: Sequence[str] | None, options: Options) -> Learner:
     loaded = load_method(source, options.device)
     name = name or loaded.name
     _refuse_unheeded(name, options, ())
-    chosen = _kinds(loaded.base, kinds, options)
+    no_kinds = kinds is None and learns_from_maps(source)  # They all score one light.
+    chosen = () if no_kinds else _kinds(loaded.base, kinds, options)
     return Learner(name, loaded.base, chosen, kinds is not None, options, own=source)
 
 

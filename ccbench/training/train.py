@@ -50,7 +50,8 @@ def train(
     if learner.own is not None:
         raise UserError(
             f"{learner.name} is your own code, which a model file cannot hold. "
-            "`ccbench evaluate` fits and calibrates it fold by fold."
+            "`ccbench evaluate` fits and calibrates it fold by fold, and "
+            "`ccbench predict --fit` on the train rows."
         )
     inputs = open_inputs(folders, learner.takes_photos)
     inputs = replace(inputs, examples=_training_rows(inputs.examples))

@@ -1,11 +1,14 @@
 """The pixel-wise track from a folder to a rank, on open and held-out boards."""
 
 import json
+import shutil
 
 import cv2
 import numpy as np
 import pytest
 
+import ccbench
+from ccbench.color.angles import angle
 from ccbench.tables.maps import write_maps
 
 COUNT = 64
@@ -63,3 +66,31 @@ def test_a_refused_archive_stores_nothing(cli, scenes):
     run = cli("submit", "mixed", scenes.parent / "bad.npz", "--team", "t", "--method", "m")
     assert (run.code, "'7.npy': the value at row 0" in run.err) == (2, True)
     assert json.loads(cli("board", "mixed", "--format", "json").out) == []
+
+
+def test_a_team_learns_from_the_maps_in_the_download_and_gets_no_others(cli, scenes, tmp_path):
+    rows = (f"{image},{'train' if image < 4 else 'test'}" for image in range(COUNT))
+    (scenes / "gt.csv").write_text("\n".join(["image,split", *rows]))
+    cli("benchmark", "add", "mixed", scenes)
+    archive = cli("benchmark", "download", "mixed", "images", "-o", tmp_path).out.strip()
+    assert (
+        "Unpack it" in cli("predict", archive, "-o", tmp_path / "p.csv", "--method=gray-world").err
+    )
+    shutil.unpack_archive(archive, team := tmp_path / "team")
+    assert sorted(path.stem for path in (team / "maps").iterdir()) == list("0123")
+    given = []
+
+    class MeanMap:
+        def fit(self, images, lights, maps):
+            given.append(maps)
+            self.map = np.mean(maps, axis=0)
+
+        def __call__(self, pixels):
+            return self.map
+
+    ccbench.predict(team, tmp_path / "ours.npz", MeanMap, mixed=True, fit=True)
+    assert angle(given[0][3], np.load(scenes / "maps/3.npy")).max() < 1e-3
+    checked = cli("submit", "mixed", tmp_path / "ours.npz", "--check")
+    assert ("60 images" in checked.out, checked.err) == (True, "")
+    ccbench.evaluate(MeanMap, scenes, tmp_path / "results")
+    assert np.allclose(given[1], given[0])

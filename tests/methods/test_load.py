@@ -148,3 +148,9 @@ def test_own_code_cannot_change_the_image_and_may_fail_on_black():
 def test_a_light_map_cannot_take_a_kind_that_scores_one_light():
     with pytest.raises(UserError, match="light map"):
         load_method(lambda pixels: pixels, uncertainty="epistemic").estimate(IMAGES)
+
+
+def test_an_onnx_file_is_not_called_damaged(tmp_path):
+    (tmp_path / "mine.onnx").write_bytes(b"graph")
+    with pytest.raises(UserError, match="other runtimes"):
+        load_method(tmp_path / "mine.onnx")

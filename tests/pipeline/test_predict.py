@@ -189,3 +189,57 @@ def test_the_card_says_that_shipped_weights_saw_the_published_files(real_data, t
     whole = open_dataset(real_data / "as-published" / "SimpleCube++")
     ccbench.predict(whole.subset(whole.found), tmp_path / "a.csv", "cheng")
     assert card_beside(tmp_path / "a.csv").trained_on_scored_images
+
+
+LEARNER = """
+import numpy as np
+
+class Mean:
+    def fit(self, images, lights):
+        assert len(images) == len(lights) and images[0].ndim == 3
+        self.light = lights.mean(axis=0)
+
+    def __call__(self, pixels):
+        return self.light * pixels.mean(axis=(0, 1)) ** 0.001
+
+def planes(pixels):
+    return pixels.transpose(2, 0, 1)
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (tmp_path / "mine.py").write_text(LEARNER)
+    return tmp_path / "mine.py"
+
+
+@pytest.mark.parametrize(("kind", "fitted_on"), [("", 20), ("+epistemic", 16)])
+def test_own_code_is_fitted_on_the_training_rows_alone(cli, mine, tmp_path, kind, fitted_on):
+    lights = np.where(np.arange(36)[:, None] < 20, LIGHTS, (9, 1, 1))
+    folder = write_folder(tmp_path / "set", IMAGES, lights, split=["train"] * 20 + ["test"] * 16)
+    command = "predict", folder, "-o", tmp_path / "p.csv", "--method", f"{mine}:Mean{kind}"
+    assert "`ccbench predict --fit`" in cli(*command).err
+    assert f"Fitting on {fitted_on} images" in cli(*command, "--fit").err
+    table, card = read_predictions(tmp_path / "p.csv"), card_beside(tmp_path / "p.csv")
+    assert list(table.ids) == [f"{row:03}" for row in range(20, 36)]
+    assert angle(table.lights, LIGHTS[:20].mean(axis=0)).max() < 3
+    assert (table.uncertainty is not None) == bool(kind)
+    assert (card.training_data, card.protocol) == ("set", "training rows")
+    assert card.command.endswith("--fit")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        (":Mean", ["--fit"], "needs rows whose split is train"),
+        (":Mean", ["--fit", "--scheduler", "tcp://127.0.0.1:1"], "Leave out --scheduler"),
+        (":planes", ["--fit"], "planes is none"),
+        (":planes", [], "returned an array of 3 x 24 x 32"),
+        ("", [], "no function is named"),
+    ],
+)
+def test_a_mistake_with_own_code_is_named(cli, folder, mine, name, options, cause):
+    run = cli(
+        "predict", folder, "-o", mine.with_name("p.csv"), "--method", f"{mine}{name}", *options
+    )
+    assert (run.code, cause in run.err) == (2, True), run.err
