@@ -61,6 +61,8 @@ def _local_file(place: str, work: Path) -> Path:
 
 def _to_file(board: Board, place: str) -> Manifest:
     path = Path(place).expanduser()
+    if place.endswith("/"):
+        raise UserError(f"{place} names a folder. Name a file, such as {place}board.zip.")
     with replacing(path) as partial:
         earlier = read_manifest(path, place) if path.exists() and path.stat().st_size else None
         manifest = write_backup(board, partial)

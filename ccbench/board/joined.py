@@ -1,7 +1,8 @@
 """Several boards side by side in one table, as a paper would print it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from ccbench.board.exports import marked_method, marked_rank, marks_explained, usual_keys
 from ccbench.board.published import Cited
@@ -113,6 +114,28 @@ def joined_table(
         notes.append("Cited rows are as published, on their authors' images, and are not ranked.")
         notes += [f"[{number}] {source}." for number, source in enumerate(sources, start=1)]
     return write_table(columns, rows + cited_rows, format, notes)
+
+
+def only_methods(
+    tables: Sequence[Leaderboard], cited: Sequence[Cited], patterns: Sequence[str]
+) -> tuple[list[Leaderboard], list[Cited]]:
+    """The rows whose method is named, outright or with wildcards. Ranks stay the boards' own."""
+    names = {place.entry.method for table in tables for place in table.standings}
+    names |= {row.method for row in cited}
+    chosen: set[str] = set()
+    for pattern in patterns:
+        found = {pattern} & names or {name for name in names if fnmatchcase(name, pattern)}
+        if not found:
+            raise UserError(
+                f"--method {quoted(pattern)} names no row. Give a name as the whole table prints "
+                "it, or a part of one with *."
+            )
+        chosen |= found
+    kept = [
+        replace(table, standings=tuple(p for p in table.standings if p.entry.method in chosen))
+        for table in tables
+    ]
+    return kept, [row for row in cited if row.method in chosen]
 
 
 def _cited_rows(

@@ -82,7 +82,8 @@ def find_benchmark(db: sa.Connection, name: str) -> Benchmark:
     if _could_exist(name) and (row := db.execute(_NAMED, {"name": name}).mappings().first()):
         return _benchmark(row)
     names = ", ".join(benchmark.name for benchmark in all_benchmarks(db))
-    remedy = f"Choose from {names}." if names else "Make one with `ccbench benchmark add`."
+    first = "Make one with `ccbench benchmark add`, or submit to another's with --server URL."
+    remedy = f"Choose from {names}." if names else first
     raise UserError(f"There is no benchmark {quoted(name)}. {remedy}")
 
 

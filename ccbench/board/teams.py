@@ -120,7 +120,7 @@ def identify(db: sa.Connection, caller: Caller) -> Any:
         )
     raise UserError(
         f"The name {name!r} is taken, or looks like one that is. If the team is yours, give its "
-        "token; if not, choose another name."
+        "token (on the command line, in $CCBENCH_TOKEN); if not, choose another name."
     )
 
 

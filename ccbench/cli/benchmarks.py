@@ -1,6 +1,7 @@
 """`ccbench benchmark`: from a truth file to a final table."""
 
 import logging
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -81,6 +82,7 @@ def add(
         view = benchmark(board, name)
     kind = f"held out, {view.shown_images:,} of them shown" if view.rules.held_out else "open"
     logger.info("Added %s: %s scored images, %s.", name, f"{view.images:,}", kind)
+    _notice_deadline(name, given)
 
 
 @app.command("set")
@@ -112,6 +114,8 @@ def set_rules(
             change_rules(board, name, **given)
         if images is not None:
             change_images(board, name, None if images == "none" else images)
+    logger.info("Changed %s.", name)
+    _notice_deadline(name, given)
 
 
 @app.command("list")
@@ -148,8 +152,14 @@ def preview(name: Name, format: FormatOption = Format.table, measure: Measure = 
 def close(name: Name) -> None:
     """End submissions for good, and publish the ranking on the private rows."""
     from ccbench.board import finals
+    from ccbench.board.rules import spell_time
+    from ccbench.board.visitor import benchmark
 
     with opened() as board:
+        view = benchmark(board, name)
+        if view.phase == "running" and view.rules.deadline and sys.stdin.isatty():
+            until = f"{name} takes files until {spell_time(view.rules.deadline)}."
+            typer.confirm(f"{until} Close it now, for good?", abort=True)
         finals.close(board, name)
     logger.info("Closed %s. `ccbench board %s` prints its final ranking.", name, name)
 
@@ -193,6 +203,7 @@ def remove(
 
     with opened() as board:
         remove_benchmark(board, name, with_entries)
+    logger.info("Removed %s.", name)
 
 
 @app.command()
@@ -218,6 +229,14 @@ def log(name: Annotated[str | None, typer.Argument(help="By default, all boards.
         acts = read_log(board, name)
     rows = ((f"{a.time:%Y-%m-%d %H:%M:%S}", a.benchmark, a.actor, a.act, a.detail) for a in acts)
     print(write_table(("Time (UTC)", "Board", "Who", "Act", "Detail"), rows, "table"), end="")
+
+
+def _notice_deadline(name: str, given: dict[str, Any]) -> None:
+    """In January, last year's number is a common slip."""
+    from ccbench.board.rules import now, spell_time
+
+    if (deadline := given.get("deadline")) and deadline < now():
+        logger.warning("The deadline %s has passed: %s takes no files.", spell_time(deadline), name)
 
 
 def _rules(options: dict[str, Any]) -> dict[str, Any]:

@@ -2,15 +2,28 @@
 
 import json
 import os
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ccbench.cli.board_options import TOKEN_VARIABLE, AsJson, Name, Server, figure_of, opened
+from ccbench.cli.board_options import (
+    TOKEN_VARIABLE,
+    AsJson,
+    Measure,
+    Name,
+    Server,
+    figure_of,
+    opened,
+)
+from ccbench.errors import UserError
 
-app = typer.Typer(help="List, withdraw, choose and hide entries.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from ccbench.board.views import Leaderboard
+
+app = typer.Typer(help="List, compare, withdraw, choose and hide entries.", no_args_is_help=True)
 
 Entry = Annotated[int, typer.Argument(help="The entry's number.")]
+Named = Annotated[str, typer.Argument(help="An entry's method, or its number.")]
 Team = Annotated[str, typer.Option(help=f"Your team. Its token is ${TOKEN_VARIABLE}.")]
 
 
@@ -40,6 +53,24 @@ def choose(
     print(_history_text(_as_team("choose_finals", name, team, server, entries or [])))
 
 
+@app.command()
+def compare(name: Name, first: Named, second: Named, measure: Measure = None) -> None:
+    """Tell whether one entry's lead over another is real, by a paired bootstrap."""
+    from ccbench.board import visitor
+
+    with opened() as board:
+        table = visitor.leaderboard(board, name, measure)
+        pair = visitor.compare(board, name, _number(table, first), _number(table, second), measure)
+    if pair.difference is None or pair.interval is None:
+        raise UserError(f"One of the two has no {pair.measure} to show. Give another --measure.")
+    low, high = pair.interval
+    print(
+        f"{pair.first.method} minus {pair.second.method}, in {pair.measure}: "
+        f"{pair.difference:.2f} (95% interval {low:.2f} to {high:.2f})."
+    )
+    print(f"{pair.better.method} is better." if pair.better else "The data cannot separate them.")
+
+
 @app.command("list")
 def list_entries(name: Name) -> None:
     """For the organiser: list every entry, with its status and its contact."""
@@ -67,6 +98,18 @@ def unhide(name: Name, entry: Entry) -> None:
 
     with opened() as board:
         organiser.unhide(board, name, entry)
+
+
+def _number(table: "Leaderboard", text: str) -> int:
+    if text.isdecimal():
+        return int(text)
+    found = [place.entry.id for place in table.standings if place.entry.method == text]
+    if len(found) != 1:
+        raise UserError(
+            f"{table.benchmark.name} ranks {len(found)} entries named {text!r}. "
+            "Give a name or a number from `ccbench entry list`."
+        )
+    return found[0]
 
 
 def _as_team(act: str, name: str, team: str, server: str | None, *more: Any) -> Any:

@@ -5,10 +5,11 @@ import gc
 import logging
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+from ccbench import __version__
 from ccbench.cli import backup, board, data, methods, photos, scoring, serve, studies, training
 from ccbench.errors import UserError
 
@@ -21,6 +22,21 @@ app = typer.Typer(
 )
 for group in (serve, scoring, photos, methods, training, studies, data, board, backup):
     app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ccbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Options that come before any command."""
 
 
 def main(args: Sequence[str] | None = None) -> None:

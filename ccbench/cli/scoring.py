@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ccbench.cli.board_options import AsJson, opened
+from ccbench.errors import UserError
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,8 @@ def score(
     from ccbench.scoring.score import score
     from ccbench.scoring.text import report_text
 
+    if predictions.is_dir() and truth.is_file():
+        raise UserError(f"{predictions} is a folder. Give the truth first, then the predictions.")
     report = score(truth, predictions, intervals=intervals)
     print(json.dumps(report, indent=2) + "\n" if as_json else report_text(report), end="")
 
@@ -46,6 +49,10 @@ def table(
         typer.Option(help="A column of each board, such as median or aurc. Repeat it for more."),
     ] = None,
     protocol: Annotated[str | None, typer.Option(help="Only entries of this protocol.")] = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(help="Only rows of this name, in which * is any text. Repeat it for more."),
+    ] = None,
     published: Annotated[bool, typer.Option(help="Add the published figures that ship.")] = True,
     cite: Annotated[
         Path | None, typer.Option(help="More of them: benchmark,method,protocol,source,mean,...")
@@ -56,7 +63,7 @@ def table(
     ] = None,
 ) -> None:
     """Join several boards into one table for a paper, beside published figures."""
-    from ccbench.board.joined import joined_table
+    from ccbench.board.joined import joined_table, only_methods
     from ccbench.board.published import PUBLISHED, read_cited
     from ccbench.board.visitor import leaderboard
 
@@ -67,4 +74,6 @@ def table(
     if others := sorted({row.benchmark.lower() for row in own} - shown):
         logger.warning("%s: left out the rows for other benchmarks: %s.", cite, ", ".join(others))
     cited = [*(PUBLISHED if published else ()), *own]
+    if method:
+        tables, cited = only_methods(tables, cited, method)
     print(joined_table(tables, format.value, measure or (), cited, over_cameras or ()), end="")

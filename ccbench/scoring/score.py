@@ -8,6 +8,7 @@ from ccbench.scoring.bootstrap import around, interval, replicates
 from ccbench.scoring.errors import Errors
 from ccbench.scoring.figures import figures, geometric_means, slices_of
 from ccbench.scoring.measures import SCORER_VERSION, nested
+from ccbench.scoring.slips import likely_slip
 from ccbench.scoring.tracks import errors_of, track_of
 from ccbench.tables.groups import groups_of
 from ccbench.tables.source import Source, as_file
@@ -35,7 +36,10 @@ def score(
     errors = errors_of(labels, predictions)
     for notice in errors.notices:
         logger.warning("%s", notice)
-    return report(labels.scored(), errors, intervals=intervals)
+    scored = labels.scored()
+    if slip := likely_slip(scored.lights, errors.estimates):
+        logger.warning("%s", slip)
+    return report(scored, errors, intervals=intervals)
 
 
 def load_truth(source: "Truth | Source") -> Truth:

@@ -1,9 +1,11 @@
+import io
 import json
 import socket
 
 import numpy as np
 import pytest
 
+import ccbench
 from ccbench.tables.predictions import write_predictions
 
 IDS = [f"i{row}" for row in range(80)]
@@ -83,6 +85,10 @@ def test_a_challenge_from_truth_file_to_final_table(ok, work, monkeypatch):
         ("submit cup . --team A --method m", "directory"),
         ("submit cup good.csv --team A --method m --server example", "https://"),
         ("entry history cup --team A", "no team"),
+        ("entry compare cup a b", "ranks 0 entries named 'a'"),
+        ("table cup --method nope", "names no row"),
+        ("score good.csv .", "the truth first"),
+        ("backup saved/", "saved/board.zip"),
     ],
 )
 def test_a_mistake_exits_2_with_its_cause(cli, ok, command, cause):
@@ -129,3 +135,59 @@ def test_other_peoples_files_rank_as_published(ok, real_data):
         ("ffcc", 1.77),
         ("siie", 2.74),
     ]
+
+
+def test_entries_are_compared_and_picked_by_name(cli, ok):
+    ok("benchmark add gehler-shi truth.csv --open")
+    for file, method in (("good", "good[1]"), ("poor", "poor"), ("poor", "poor-again")):
+        ok(f"submit gehler-shi {file}.csv --team Lab --method {method}")
+    lead = ok("entry compare gehler-shi poor good[1] --measure median")
+    assert "poor minus good[1], in recovery.median" in lead
+    assert lead.endswith("good[1] is better.\n")
+    assert "0.00 (95% interval 0.00 to 0.00).\nThe data cannot" in ok(
+        "entry compare gehler-shi 2 3"
+    )
+    unsure = cli("entry", "compare", "gehler-shi", "1", "2", "--measure", "aurc")
+    assert "no uncertainty.aurc" in unsure.err
+    table = ok("table gehler-shi --format csv --method good[1] --method *-again --method FFCC")
+    rows = [line.split(",")[0] for line in table.splitlines()[1:]]
+    assert rows == ["good[1]", "poor-again", "FFCC"]
+
+
+def test_a_deadline_in_the_past_is_pointed_out(cli, work):
+    for command in (("add", "cup", "truth.csv"), ("set", "cup")):
+        assert "has passed" in cli("benchmark", *command, "--deadline", "2001-03-01 12:00 UTC").err
+    assert (
+        cli("benchmark", "set", "cup", "--deadline", "2999-03-01 12:00 UTC").err == "Changed cup.\n"
+    )
+
+
+@pytest.mark.parametrize(("answer", "phase"), [("", "running"), ("y", "closed")])
+def test_a_terminal_asks_before_closing_early(cli, ok, monkeypatch, answer, phase):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    ok("benchmark add cup truth.csv --deadline", "2999-03-01 12:00 UTC")
+    monkeypatch.setattr("sys.stdin", Terminal(f"{answer}\n"))
+    assert "until 2999-03-01" in cli("benchmark", "close", "cup").out
+    assert phase in ok("benchmark list")
+
+
+@pytest.mark.parametrize(
+    ("lights", "slip"), [(LIGHTS[:, ::-1], "b, g, r"), (1 / LIGHTS, "the gains")]
+)
+def test_a_likely_slip_is_named_offline_and_never_by_a_board(cli, ok, work, lights, slip):
+    (work / "slip.csv").write_text(write_predictions(IDS, lights))
+    assert slip in cli("score", "truth.csv", "slip.csv").err
+    assert not cli("score", "truth.csv", "poor.csv").err
+    ok("benchmark add cup truth.csv")
+    assert not cli("submit", "cup", "slip.csv", "--check").err
+
+
+def test_a_home_without_boards_points_to_a_server(cli, work):
+    assert "--server URL" in cli("submit", "cup", "good.csv", "--check").err
+
+
+def test_the_version_is_printed(ok):
+    assert ok("--version") == f"ccbench {ccbench.__version__}\n"

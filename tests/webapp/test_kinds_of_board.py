@@ -58,8 +58,9 @@ def whole_page(folder, truth, **rules):
         (TRUTH, {"blind": True}, "No scores are shown", "<svg"),
         (TWO_LIGHTS, {"held_out": False}, "Mean two-light error", "Estimates against truth"),
         (CAMERAS, {"held_out": False}, "Geo. mean", "The most uncertain"),
+        (TRUTH, {"description": "The cup"}, "The cup<br>", "The most uncertain"),
     ],
-    ids=["blind", "two lights", "cameras"],
+    ids=["blind", "two lights", "cameras", "described"],
 )
 def test_the_page_suits_the_board(tmp_path, truth, rules, shown, absent):
     page = whole_page(tmp_path, truth, **rules)

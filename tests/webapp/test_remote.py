@@ -17,7 +17,7 @@ def test_a_team_takes_part_from_the_command_line(server, cli, tmp_path, monkeypa
     assert "80 images" in remote("submit", "far", good, "--check").out
     token = remote("submit", "far", poor, "--method", "poor").out.rpartition("CCBENCH_TOKEN=")[2]
     stranger = remote("submit", "far", good, "--method", "good")
-    assert (stranger.code, "is taken" in stranger.err) == (2, True)
+    assert (stranger.code, "$CCBENCH_TOKEN" in stranger.err) == (2, True)
 
     monkeypatch.setenv("CCBENCH_TOKEN", token.strip())
     sent = remote("submit", "far", good, "--method", "good", "--protocol", "folds", "--json")
