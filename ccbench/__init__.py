@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ccbench.training.evaluate import evaluate
     from ccbench.training.train import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["UserError", "correct", "estimate", "evaluate", "predict", "score", "train"]
 
 _VERBS = {

@@ -14,11 +14,15 @@ from ccbench.color.arrays import Array
 from ccbench.estimators.base import Density, Estimate, State
 from ccbench.estimators.chroma_density.cameras import Acquaintance, Cameras
 from ccbench.estimators.chroma_density.candidates import candidates
+from ccbench.estimators.chroma_density.cues import CueNetwork
 from ccbench.estimators.chroma_density.grid import COLUMNS, ROWS
 from ccbench.estimators.chroma_density.network import SIZE, DensityNetwork
+from ccbench.estimators.chroma_density.trunk import TrunkNetwork
 from ccbench.estimators.states import shaped
+from ccbench.estimators.tensors import chunks, planes_of, weights_of, with_weights
 from ccbench.imaging.image import Image
 
+_DESIGNS = {each.design: each for each in (CueNetwork, TrunkNetwork)}
 _IMAGES_PER_PASS = {"cpu": 16, "cuda": 512}
 _MOST_DEGREES = 180.0
 
@@ -31,8 +35,7 @@ def uncalibrated() -> Array:
 def thumbnails(images: Sequence[Image]) -> Tensor:
     """N x 3 x 64 x 64. Pixels are picked, as in the training data: an average blends colours."""
     picking = cv2.INTER_NEAREST_EXACT
-    pixels = np.stack([cv2.resize(im.pixels, (SIZE, SIZE), interpolation=picking) for im in images])
-    return torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous()
+    return planes_of(cv2.resize(im.pixels, (SIZE, SIZE), interpolation=picking) for im in images)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +57,8 @@ class ChromaDensity:
         self.network.to(device)
 
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
-        count = _IMAGES_PER_PASS[self.network.prior.device.type]
-        chunks = (images[start : start + count] for start in range(0, len(images), count))
-        return [estimate for chunk in chunks for estimate in self._estimates(chunk)]
+        count = _IMAGES_PER_PASS[self.network.bins.device.type]
+        return [estimate for some in chunks(images, count) for estimate in self._estimates(some)]
 
     def white(self, image: Image) -> tuple[Array, Acquaintance]:
         """What an image is divided by on its way in, and how well that is known."""
@@ -75,20 +77,18 @@ class ChromaDensity:
         return lights, uncertainty, radius, posterior.log_probability.exp(), posterior.lights
 
     def state(self) -> State:
-        weights = {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}
         learnt = {
             "stated": self.cameras.stated,
             "fitted": self.cameras.fitted,
             "calibration": self.calibration,
         }
-        return State({"domain": self.network.domain}, weights | learnt)
+        settings = {"domain": self.network.domain, "design": self.network.design}
+        return State(settings, weights_of(self.network) | learnt)
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        network = DensityNetwork(state.settings["domain"]).eval()
-        network.load_state_dict(
-            {key: torch.tensor(state.arrays[key]) for key in network.state_dict()}
-        )
+        design = _DESIGNS[state.settings.get("design", TrunkNetwork.design)]
+        network = with_weights(design(state.settings["domain"]), state)
         stated, fitted = (state.arrays[key].reshape(-1, 3) for key in ("stated", "fitted"))
         calibration = shaped(state, "calibration", len(Acquaintance), 2)
         if stated.shape != fitted.shape or (fitted <= 0).any() or (calibration <= 0).any():
@@ -98,7 +98,7 @@ class ChromaDensity:
     @torch.inference_mode()
     def _estimates(self, images: Sequence[Image]) -> list[Estimate]:
         whites, acquaintance = zip(*map(self.white, images), strict=True)
-        planes = thumbnails(images).to(self.network.prior.device)
+        planes = thumbnails(images).to(self.network.bins.device)
         answers = self.answers(
             planes,
             planes.new_tensor(np.array(whites)),

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 
 from ccbench.estimators.chroma_density.grid import chroma, colors
+from ccbench.estimators.tensors import times
 from ccbench.training.augment import uniform
-from ccbench.training.density.pictures import USUAL_MATRIX, ToneCurves, bent, powered, times
+from ccbench.training.density.pictures import USUAL_MATRIX, ToneCurves, bent, powered
 
 _WARMTH_ONLY = 0.55
 """The share of casts that follow the colours of real lights; the others take any hue."""

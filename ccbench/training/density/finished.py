@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ccbench.estimators.chroma_density.estimator import ChromaDensity
-from ccbench.estimators.chroma_density.network import DensityNetwork
+from ccbench.estimators.chroma_density.trunk import TrunkNetwork
 from ccbench.training.density.calibrating import factors
 from ccbench.training.density.casts import with_casts
 from ccbench.training.density.objective import density_loss
@@ -22,7 +22,7 @@ _CALIBRATION_BATCHES = 30
 
 def fit_finished(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     """A model for raw images serves as a start too: it lacks only the layers that photos add."""
-    run, network = job.run, DensityNetwork("photo")
+    run, network = job.run, (type(start.network) if start else TrunkNetwork)("photo")
     if start:
         network.load_state_dict(start.network.state_dict(), strict=False)
     share = job.options.holdout

@@ -10,7 +10,7 @@ from ccbench.training.losses import angle
 
 _LABEL_BLUR = {"raw": 0.0105, "photo": 0.017}
 """In radians: about half a cell, so that a label between cells is shared among them."""
-_ANGLE_WEIGHT = {"raw": 2.0, "photo": 0.25}
+_ANGLE_WEIGHT = {"raw": 0.5, "photo": 0.25}
 
 
 def cross_entropy(posterior: Posterior, lights: Tensor, domain: str = "raw") -> Tensor:

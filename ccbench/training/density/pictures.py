@@ -18,6 +18,7 @@ from ccbench.estimators.chroma_density.cameras import Cameras
 from ccbench.estimators.chroma_density.estimator import ChromaDensity
 from ccbench.estimators.chroma_density.grid import colors
 from ccbench.estimators.chroma_density.network import SIZE
+from ccbench.estimators.tensors import times
 from ccbench.training.augment import Crops, random_views, resample, uniform
 from ccbench.training.density.scenes import Scenes
 from ccbench.training.examples import Examples
@@ -31,11 +32,6 @@ _SCENE_CROPS = Crops(smallest=0.6, degrees=10, aspect=0.15)
 _PHOTO_SHARE = 0.35
 _PAINTED_SHARE = 0.3
 _LUMA = torch.tensor([0.2126, 0.7152, 0.0722])
-
-
-def times(planes: Tensor, matrices: Tensor) -> Tensor:
-    """Planes through a colour matrix each."""
-    return (matrices.to(planes.device) @ planes.flatten(2)).view_as(planes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ccbench.color.arrays import Array
 from ccbench.estimators.chroma_density.cameras import Acquaintance, Cameras
+from ccbench.estimators.chroma_density.cues import CueNetwork
 from ccbench.estimators.chroma_density.estimator import ChromaDensity
 from ccbench.estimators.chroma_density.network import DensityNetwork
 from ccbench.training.density.calibrating import factors
@@ -26,7 +27,7 @@ from ccbench.training.loop import fit
 from ccbench.training.recipes import Job
 
 _SEVERAL_CAMERAS = 3
-_NEW_CAMERA = Variety(white=(0.06, 0.04), mixing=0.04)
+_NEW_CAMERA = Variety(white=(0.06, 0.04))
 """Held-out images of the training cameras, so varied, stand for a camera that was never seen."""
 _NEW_SCENES = 1.15
 """Such a camera also shows other kinds of scene, and errs by this much more than the stand-in."""
@@ -34,15 +35,15 @@ _NEW_SCENES = 1.15
 
 def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     run, count = job.run, len(job.examples)
-    model = start or ChromaDensity(DensityNetwork("raw"))
+    model = start or ChromaDensity(CueNetwork("raw"))
     network = model.network.to(run.device)
     cameras = fit_cameras(job.examples, network if start else None)
     scenes = Scenes.of(job.examples, cameras, run.device)
     variety = ANY_CAMERA if len(cameras.stated) >= _SEVERAL_CAMERAS else OWN_CAMERA
     if start:
-        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=4e-4)
+        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=8e-4)
     else:
-        plan, batch = plan_of(job, count, steps=max(count // 3, 600), learning_rate=6e-3)
+        plan, batch = plan_of(job, count, steps=max(2 * count // 3, 600), learning_rate=6e-3)
     loss = partial(density_loss, "raw")
     fit(network, partial(scenes.batch, count=batch, variety=variety), loss, plan, run)
     calibration = model.calibration.copy()
@@ -66,6 +67,7 @@ def _calibration(job: Job, network: DensityNetwork, cameras: Cameras, before: Ar
                 planes, lights = as_other_cameras(generator, planes, lights, known, _NEW_CAMERA)
             yield planes, known.to(lights), lights, whites[rows]
 
-    calibration = np.array([factors(network, batches(each), before[each]) for each in Acquaintance])
-    calibration[: Acquaintance.TRAINED_ON, 0] *= _NEW_SCENES
-    return calibration
+    margins = np.ones_like(before)
+    margins[: Acquaintance.TRAINED_ON, 0] = _NEW_SCENES
+    bare = before / margins
+    return margins * [factors(network, batches(each), bare[each]) for each in Acquaintance]

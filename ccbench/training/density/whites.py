@@ -36,9 +36,7 @@ def _white(examples: Examples, stated: Array, network: DensityNetwork | None) ->
     if network is None:
         return white
     some = np.unique(np.linspace(0, len(examples) - 1, _MOST_IMAGES).astype(int))
-    scenes = Scenes.of(
-        examples.take(some), Cameras(stated[None], white[None]), network.prior.device
-    )
+    scenes = Scenes.of(examples.take(some), Cameras(stated[None], white[None]), network.bins.device)
     return np.asarray(white * colors(_likeliest_shift(network, scenes, doubt)).numpy())
 
 
