@@ -35,6 +35,15 @@ class Job:
     checkpoints: Path | None = None
 
     @property
+    def photo_parts(self) -> tuple[list[Path], list[Path]]:
+        """The photos to fit on, and the share that is held out, evenly spread among them."""
+        parts: tuple[list[Path], list[Path]] = ([], [])
+        share = self.options.holdout
+        for number, photo in enumerate(self.photos):
+            parts[int((number + 1) * share) > int(number * share)].append(photo)
+        return parts
+
+    @property
     def run(self) -> "Run":
         """For `loop.fit`. A recipe that never asks for it spares the import of PyTorch."""
         import torch

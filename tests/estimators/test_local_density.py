@@ -1,6 +1,9 @@
 """The shipped `local-density`, and the physics under it."""
 
+from pathlib import Path
+
 import numpy as np
+import pytest
 import torch
 from PIL import Image
 
@@ -8,8 +11,10 @@ import ccbench
 from ccbench.color.angles import angle
 from ccbench.data.dataset import open_dataset
 from ccbench.estimators.local_density.cues import CELLS, cues_of
+from ccbench.estimators.local_density.grayness import greyest_light
+from ccbench.estimators.local_density.patterns import colored_patterns
 from ccbench.estimators.local_density.retinex import Retinex
-from ccbench.estimators.pixel_wise.planes import along_edges
+from ccbench.estimators.pixel_wise.planes import along_edges, color_planes
 from ccbench.imaging.image import Image as LinearImage
 from ccbench.methods.load import load_method
 from tests.training.mixed.rooms import room
@@ -27,6 +32,41 @@ def test_retinex_takes_a_slope_for_light_and_a_step_for_a_surface():
     sloped, stepped = (Retinex()(each, undecided, mask) for each in (slope, 0.5 * slope.sign()))
     assert sloped[0, 0, 0, -1] > 0.025 > 10 * stepped.abs().max()
     assert torch.allclose(Retinex()(slope.mT, undecided, mask), sloped.mT, atol=1e-5)
+
+
+def test_a_pattern_takes_the_colour_that_all_surfaces_gain_across_it():
+    beam = torch.zeros(1, 1, CELLS, CELLS)
+    beam[..., 11:] = 1
+    light = (beam - beam.mean()) * torch.tensor([0.2, -0.05])[:, None, None]
+    surfaces = 0.5 * torch.randn(1, 2, 4, 4, generator=torch.Generator().manual_seed(0))
+    surfaces = surfaces.repeat_interleave(8, 2).repeat_interleave(8, 3)
+    patterns, everywhere = torch.cat([beam, beam.mT], 1), torch.ones_like(beam)
+    found = colored_patterns(patterns, torch.full_like(light, 5), surfaces + light, everywhere)
+    assert torch.allclose(found, light, atol=0.01)
+
+
+def test_the_greyest_pixels_show_the_light_among_coloured_and_masked_ones():
+    generator, light = torch.Generator().manual_seed(0), torch.tensor([0.3, -0.1])[:, None, None]
+    surfaces = torch.rand(1, 3, 64, 64, generator=generator) * torch.tensor([1, 0.2, 1]).view(
+        3, 1, 1
+    )
+    surfaces[..., :20, :] = 0.1 + 0.5 * torch.rand(20, 64, generator=generator)
+    surfaces[..., 40:, :] = 0
+    assert (greyest_light(surfaces * color_planes(light[None])) - light).abs().max() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("matrix", "ends", "uncertainty"),
+    [
+        (None, [[0.5511, 0.7634, 0.337], [0.3435, 0.7574, 0.5553]], 1.1421),
+        (np.diag([0.45, 1, 0.63]), [[0.5542, 0.7629, 0.3329], [0.3389, 0.7563, 0.5596]], 1.0482),
+    ],
+)
+def test_a_file_of_the_first_design_gives_the_answers_that_it_gave(matrix, ends, uncertainty):
+    method = load_method(Path(__file__).with_name("local-density-design-1.safetensors"))
+    (found,) = method.estimate([LinearImage.of(room(0)[0], "raw", matrix)])
+    assert found.light[16, [2, 45]] == pytest.approx(np.array(ends), abs=2e-4)
+    assert found.uncertainty == pytest.approx(uncertainty, abs=2e-3)
 
 
 def test_a_map_is_enlarged_along_an_edge():

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.network import at_most_one, weighted_mean
-from ccbench.estimators.pixel_wise.planes import gaussian_window, halved, usable
+from ccbench.estimators.pixel_wise.planes import blurred, halved, usable
 
 SIZE = 64
 CELLS = SIZE // 2
@@ -86,8 +86,7 @@ def pooled(votes: Tensor, weights: Tensor) -> Tensor:
     sums = torch.cat([votes * weights, weights], 2)
     means = []
     for reach in REACHES:
-        window = gaussian_window(votes, reach)
-        near = window @ sums @ window.T
+        near = blurred(sums, reach)
         means.append((near[:, :, :2] + 0.01 * whole) / (near[:, :, 2:] + 0.01))
     return torch.stack([*means, whole.expand_as(votes)], 1)
 

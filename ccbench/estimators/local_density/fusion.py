@@ -2,7 +2,7 @@
 
 That model is asked twice: of the image as it is, and of the image with the local variation divided
 out, which leaves a scene under one light. A small network weighs the answers, and decides whether
-there is a second light at all.
+there is a second light at all. If there is, the map is averaged with that of the greyest pixels.
 """
 
 from typing import NamedTuple
@@ -13,15 +13,14 @@ from torch.nn import functional
 
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.chroma_density.network import DensityNetwork
+from ccbench.estimators.local_density.design import Design
+from ccbench.estimators.local_density.grayness import greyest_light
 from ccbench.estimators.local_density.network import Local, LocalNetwork
 from ccbench.estimators.network import weighted_mean
 from ccbench.estimators.pixel_wise.planes import color_planes
+from ccbench.imaging.image import Domain
 
 _FACTS = 18
-_OUTPUTS = (1, 3, 1, 3)
-_FLAT_BELOW = (0.6, 0.3)
-"""The probability of a second light at which a map leaves flat, for a known camera or a photo, and
-for an unknown camera. Where `chroma-density` is at its best, more is asked before leaving it."""
 _FULL_AFTER = 0.3
 _PER_DEGREE = 0.03
 
@@ -32,23 +31,27 @@ class Findings(NamedTuple):
     Attributes:
         overall: N x 3 x 2: the density's light, that of the evened image, and the local mean.
         variation: N x 2 x H x W, the local lights less their mean.
-        doubts: N x 3 x H x W: the local one, the density's, and the size of the variation.
+        greyest: N x 2 x H x W, the light of the greyest pixels.
+        doubts: N x 5 x H x W: the local one, the density's, the size of the variation, and how
+            far the local light is from the greyest pixels' and from the mirror image's.
         facts: N x `_FACTS`, by which they are weighed.
     """
 
     overall: Tensor
     variation: Tensor
+    greyest: Tensor
     doubts: Tensor
     known: Tensor
     facts: Tensor
 
 
 class Fused(NamedTuple):
-    """As in `Local`."""
+    """As in `Local`. `gate` (N x 1 x 1 x 1) is 0 for a flat map, and 1 for one in full."""
 
     light: Tensor
     doubt: Tensor
     odds: Tensor
+    gate: Tensor
 
 
 def findings_of(
@@ -56,7 +59,7 @@ def findings_of(
 ) -> Findings:
     """`planes` are the same images twice: with their pixels picked, and averaged."""
     picked, averaged = planes
-    local = _from_both_sides(network, averaged, known)
+    local, mirrored = _from_both_sides(network, averaged, known)
     mean = weighted_mean(local.light, local.mask)
     mean = torch.where(local.mask.amax((2, 3), True) > 0, mean, local.light.mean((2, 3), True))
     variation = local.light - mean
@@ -67,9 +70,11 @@ def findings_of(
     overall = torch.stack([*chroma(medians).chunk(2), mean.flatten(1)], 1)
 
     size = variation.norm(dim=1, keepdim=True)
-    doubts = torch.cat([local.doubt, errors[:, :1, None, None].expand_as(size), size], 1)
+    greyest = greyest_light(averaged)
+    apart = [(local.light - other).norm(dim=1, keepdim=True) for other in (greyest, mirrored)]
+    doubts = torch.cat([local.doubt, errors[:, :1, None, None].expand_as(size), size, *apart], 1)
     gaps = (overall - overall.roll(1, 1)).norm(dim=2)
-    typical = weighted_mean(doubts[:, ::2], local.mask).flatten(1)
+    typical = weighted_mean(doubts[:, :3:2], local.mask).flatten(1)
     sure = known[:, None]
     facts = [
         (torch.cat([errors, gaps, typical, overall[:, 0].norm(dim=1)[:, None]], 1) + 0.01).log()
@@ -81,34 +86,41 @@ def findings_of(
         local.odds[:, None].clamp(-8, 8) / 2,
         sure,
     ]
-    return Findings(overall, variation, doubts, known, torch.cat(facts, 1))
+    return Findings(overall, variation, greyest, doubts, known, torch.cat(facts, 1))
 
 
-def _from_both_sides(network: LocalNetwork, planes: Tensor, known: Tensor) -> Local:
-    """The mean of the answers for the images and for their mirror images."""
+def _from_both_sides(network: LocalNetwork, planes: Tensor, known: Tensor) -> tuple[Local, Tensor]:
+    """The mean answer for the images and their mirror images, and the light of the latter."""
     both = network(torch.cat([planes, planes.flip(3)]), known.repeat(2))
-    pairs = (each.chunk(2) for each in both)
-    return Local(*((one + (other.flip(3) if one.ndim == 4 else other)) / 2 for one, other in pairs))
+    halves = (each.chunk(2) for each in both)
+    pairs = [(one, other.flip(3) if one.ndim == 4 else other) for one, other in halves]
+    return Local(*((one + other) / 2 for one, other in pairs)), pairs[0][1]
 
 
 class Fusion(nn.Module):
     """With one light and a known camera, the result is exactly `chroma-density`'s."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design, domain: Domain) -> None:
         super().__init__()
-        self.hidden = nn.Sequential(nn.Linear(_FACTS, 24), nn.SiLU(), nn.Linear(24, sum(_OUTPUTS)))
-        self.direct = nn.Linear(_FACTS, sum(_OUTPUTS))
+        self.outputs = (1, 3, 1, design.doubts)
+        self.flat_below = design.flat_below[domain]
+        self.hidden = nn.Sequential(
+            nn.Linear(_FACTS, 24), nn.SiLU(), nn.Linear(24, sum(self.outputs))
+        )
+        self.direct = nn.Linear(_FACTS, sum(self.outputs))
         nn.init.zeros_(self.direct.weight)
 
-    def forward(self, found: Findings) -> Fused:
+    def forward(self, found: Findings, grey_share: float) -> Fused:
         outputs = (self.hidden(found.facts) + self.direct(found.facts)).float()[..., None, None]
-        odds, shares, strength, doubts = outputs.split(_OUTPUTS, 1)
+        odds, shares, strength, doubts = outputs.split(self.outputs, 1)
         known = found.known.view_as(odds)
-        beyond = odds.detach().sigmoid() - torch.where(known > 0, *_FLAT_BELOW)
+        beyond = odds.detach().sigmoid() - torch.where(known > 0, *self.flat_below)
         gate = (beyond / _FULL_AFTER).clamp(0, 1)
         lights = found.overall[..., None, None]
         weighed = (shares.softmax(1)[:, :, None] * lights).sum(1)
         overall = lights[:, 0].lerp(weighed, gate.maximum(1 - known))
         light = overall + gate * (0.5 + strength.sigmoid()) * found.variation
-        doubt = (functional.softplus(doubts) * found.doubts).square().sum(1, keepdim=True)
-        return Fused(light, (doubt + 1e-6).sqrt(), odds.flatten())
+        light = light.lerp(found.greyest, grey_share * gate)
+        signs = functional.softplus(doubts) * found.doubts[:, : doubts.shape[1]]
+        doubt = (signs.square().sum(1, keepdim=True) + 1e-6).sqrt()
+        return Fused(light, doubt, odds.flatten(), gate)

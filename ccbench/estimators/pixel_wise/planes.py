@@ -10,6 +10,7 @@ from torch import Tensor
 from ccbench.color.arrays import Array
 from ccbench.estimators.chroma_density.grid import colors
 from ccbench.estimators.network import at_most_one
+from ccbench.estimators.tensors import planes_of
 from ccbench.imaging.image import Image
 
 _SOFT_EDGE = 0.1
@@ -18,8 +19,7 @@ _SOFT_EDGE = 0.1
 
 def squares(images: Sequence[Image], size: int) -> Tensor:
     """N x 3 x size x size, averaged, each at a maximum of 1."""
-    pixels = np.stack([image.resized(size, size).pixels for image in images])
-    return at_most_one(torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous())
+    return at_most_one(planes_of(image.resized(size, size).pixels for image in images))
 
 
 def usable(planes: Tensor) -> Tensor:
@@ -33,10 +33,11 @@ def halved(planes: Tensor) -> Tensor:
     return (rows[..., ::2] + rows[..., 1::2]) / 4
 
 
-def gaussian_window(like: Tensor, reach: float) -> Tensor:
-    """W, for which `W @ planes @ W.T` blurs square planes with this standard deviation."""
-    steps = torch.arange(like.shape[-1], device=like.device)
-    return (-((steps[:, None] - steps) / reach).square() / 2).clamp(min=-30).softmax(1)
+def blurred(planes: Tensor, reach: float) -> Tensor:
+    """Square planes under a Gaussian window with this standard deviation."""
+    steps = torch.arange(planes.shape[-1], device=planes.device)
+    window = (-((steps[:, None] - steps) / reach).square() / 2).clamp(min=-30).softmax(1)
+    return window @ planes @ window.T
 
 
 def color_planes(points: Tensor) -> Tensor:

@@ -19,6 +19,7 @@ from ccbench.estimators.network import PIXELS_PER_PASS
 from ccbench.estimators.pixel_wise.planes import in_proportion, squares
 from ccbench.estimators.pixel_wise.unet import PAPER_SHAPE, Shape, UNet
 from ccbench.estimators.states import bounded
+from ccbench.estimators.tensors import chunks, weights_of, with_weights
 from ccbench.imaging.image import Image
 
 FILTERED = ("light", "image", "none")
@@ -46,13 +47,12 @@ class Pwcc:
     @torch.inference_mode()
     def estimate(self, images: Sequence[Image]) -> list[Estimate]:
         device = self.network.last.weight.device
-        count = max(1, PIXELS_PER_PASS[device.type] // self.network.shape.size**2)
-        chunks = (images[start : start + count] for start in range(0, len(images), count))
-        return [estimate for chunk in chunks for estimate in self._estimates(chunk, device)]
+        count = PIXELS_PER_PASS[device.type] // self.network.shape.size**2
+        return [each for chunk in chunks(images, count) for each in self._estimates(chunk, device)]
 
     def state(self) -> State:
-        weights = {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}
-        return State({**asdict(self.network.shape), "filtered": self.filtered}, weights)
+        settings = {**asdict(self.network.shape), "filtered": self.filtered}
+        return State(settings, weights_of(self.network))
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -60,11 +60,7 @@ class Pwcc:
         shape = Shape(**{key: int(bounded(state, key, *ends)) for key, ends in limits.items()})
         if shape.size % shape.step or state.settings["filtered"] not in FILTERED:
             raise ValueError("its settings make no sense")
-        network = UNet(shape).eval()
-        network.load_state_dict(
-            {key: torch.tensor(state.arrays[key]) for key in network.state_dict()}
-        )
-        return cls(network, state.settings["filtered"])
+        return cls(with_weights(UNet(shape), state), state.settings["filtered"])
 
     def _estimates(self, images: Sequence[Image], device: torch.device) -> list[Estimate]:
         size = self.network.shape.size

@@ -1,8 +1,9 @@
 """The recipe of `local-density`: the local network, then the fusion, then the calibration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,8 +15,8 @@ from ccbench.estimators.chroma_density.estimator import ChromaDensity
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.local_density.cues import SIZE
 from ccbench.estimators.local_density.estimator import LocalDensity
-from ccbench.estimators.local_density.fusion import Findings, Fused, Fusion, findings_of
-from ccbench.estimators.local_density.network import Local, LocalNetwork
+from ccbench.estimators.local_density.fusion import Findings, Fused, findings_of
+from ccbench.estimators.local_density.network import Local
 from ccbench.estimators.network import weighted_mean
 from ccbench.estimators.pixel_wise.planes import halved
 from ccbench.methods.model_file import read_model
@@ -27,12 +28,13 @@ from ccbench.training.loop import Batch, Plan, fit
 from ccbench.training.mixed.calibrating import calibrated
 from ccbench.training.mixed.finished import MadePhotos
 from ccbench.training.mixed.lit import Lit
-from ccbench.training.mixed.sources import Source, source_of
+from ccbench.training.mixed.sources import Source, has_maps, source_of
 from ccbench.training.recipes import Job
 
 _WHOLE = "chroma-density"
 _BATCH = 16
-_FUSION_BATCH = 64
+_FUSION_BATCH, _FUSION_SCENES = 64, 3200
+_GREY_SHARE = 0.3
 
 
 def fit_local_density(job: Job) -> LocalDensity:
@@ -40,22 +42,20 @@ def fit_local_density(job: Job) -> LocalDensity:
     model, adapting = _start(job)
     options, run, images = job.options, job.run, len(job.examples) + len(job.photos)
     model.to(run.device)
-    source, count = _source(job, job.examples, with_photos=True), options.batch_size or _BATCH
+    # Made scenes flatter the networks, so the help that they need on real ones is not learnt.
+    made_raw = options.domain == "raw" and not has_maps(job.examples).any()
+    model = replace(model, grey_share=_GREY_SHARE if made_raw else 0.0)
+    photos, held_photos = job.photo_parts
+    source, count = _source(job, job.examples, photos), options.batch_size or _BATCH
     usual = np.clip(4 * images, 300, 3000) if adapting else np.clip(2 * images, 1000, 10_000)
     steps = options.step_count(images, count, int(usual))
     rate = options.learning_rate or (2e-3 if adapting else 6e-3)
     plan = Plan(job.name, steps, rate, weight_decay=0.05, clip=2.0)
     fit(model.local, lambda generator: _targets(source(generator, count)), _local_loss, plan, run)
-
-    steps = min(steps, 2400)
-    found = [
-        torch.cat(parts) for parts in zip(*_findings(model, source, steps, run.seed), strict=True)
-    ]
-    plan = Plan(f"{job.name}-fusion", steps // 4 + 1, 1e-2, weight_decay=0.1)
-    fit(model.fusion, partial(_some_rows, found), _fusion_loss, plan, run)
-    if not len(job.held_out):
+    _fit_fusion(model, source, min(steps, _FUSION_SCENES), job)
+    if not len(job.held_out) and not held_photos:
         return model
-    return calibrated(model, job, _source(job, job.held_out, with_photos=False))
+    return calibrated(model, job, _source(job, job.held_out, held_photos))
 
 
 def _start(job: Job) -> tuple[LocalDensity, bool]:
@@ -70,25 +70,33 @@ def _start(job: Job) -> tuple[LocalDensity, bool]:
             "gt.csv or light maps or, to train on finished photos, give --domain photo."
         )
     if job.start is None:
-        whole = fit_density(replace(job, name=_WHOLE))
-        return LocalDensity(whole, LocalNetwork(), Fusion()), False
+        return LocalDensity.around(fit_density(replace(job, name=_WHOLE))), False
     state, is_local = job.start.state, job.start.estimator == job.name
     if job.start.domain == domain and is_local:
         return LocalDensity.from_state(state), True
     if job.start.domain == domain:
-        return LocalDensity(ChromaDensity.from_state(state), LocalNetwork(), Fusion()), False
+        with torch.random.fork_rng([]):  # the new networks start alike around any model
+            whole = ChromaDensity.from_state(state)
+        return LocalDensity.around(whole), False
     if domain == "raw" or not is_local:
         raise UserError(f"The model to start from is not for the domain {domain}. Check --domain.")
     whole = ChromaDensity.from_state(read_model(shipped_file(_WHOLE, domain)).state)
-    return LocalDensity(whole, LocalDensity.from_state(state).local, Fusion()), True
+    raw = LocalDensity.from_state(state)
+    return replace(LocalDensity.around(whole, raw.design), local=raw.local), True
 
 
-def _source(job: Job, examples: Examples, with_photos: bool) -> Source:
+def _source(job: Job, examples: Examples, photos: Sequence[Path]) -> Source:
     if job.options.domain == "raw":
         return source_of(examples, SIZE, job.run.device)
-    return MadePhotos(
-        Pictures.of(job.photos if with_photos else (), examples, job.run.device)
-    ).batch
+    return MadePhotos(Pictures.of(photos, examples, job.run.device)).batch
+
+
+def _fit_fusion(model: LocalDensity, source: Source, scenes: int, job: Job) -> None:
+    batches = _findings(model, source, scenes, job.run.seed)
+    found = [torch.cat(parts) for parts in zip(*batches, strict=True)]
+    plan = Plan(f"{job.name}-fusion", scenes // 4 + 1, 1e-2, weight_decay=0.1)
+    loss = partial(_fusion_loss, model.grey_share)
+    fit(model.fusion, partial(_some_rows, found), loss, plan, job.run)
 
 
 def _targets(lit: Lit) -> Batch:
@@ -109,21 +117,29 @@ def _distance(differences: Tensor) -> Tensor:
     return (differences.square().sum(1, keepdim=True) + 1e-4).sqrt()
 
 
+def _uneven(differences: Tensor, valid: Tensor) -> Tensor:
+    return _distance(differences - weighted_mean(differences, valid))
+
+
 def _loss(answer: Local | Fused, light: Tensor, valid: Tensor, mixed: Tensor) -> Tensor:
     """The error, that of the variation alone, the doubt's likelihood, and that of the odds."""
     missed = answer.light - light
-    error, uneven = _distance(missed), _distance(missed - weighted_mean(missed, valid))
+    error, uneven = _distance(missed), _uneven(missed, valid)
     surprise = error.detach() / answer.doubt + answer.doubt.log()
     per_image = weighted_mean(10 * error + 5 * uneven + 0.2 * surprise, valid)
     return per_image.mean() + 0.2 * functional.binary_cross_entropy_with_logits(answer.odds, mixed)
 
 
 def _local_loss(network: nn.Module, batch: Batch) -> Tensor:
-    return _loss(network(*batch[:2]), *batch[2:])
+    """The patterns are held to the variation by themselves too, or they would not be learnt."""
+    planes, known, light, valid, mixed = batch
+    answer = network(planes, known)
+    patterns = weighted_mean(_uneven(answer.patterned - light, valid), valid).mean()
+    return _loss(answer, light, valid, mixed) + 4 * patterns
 
 
-def _fusion_loss(fusion: nn.Module, batch: Batch) -> Tensor:
-    return _loss(fusion(Findings(*batch[:-3])), *batch[-3:])
+def _fusion_loss(grey_share: float, fusion: nn.Module, batch: Batch) -> Tensor:
+    return _loss(fusion(Findings(*batch[:-3]), grey_share), *batch[-3:])
 
 
 @torch.no_grad()

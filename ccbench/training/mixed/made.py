@@ -9,22 +9,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from ccbench.estimators.batches import batches
-from ccbench.estimators.chroma_density.cameras import USUAL_WHITE, Cameras
+from ccbench.estimators.chroma_density.cameras import Cameras
 from ccbench.estimators.chroma_density.grid import chroma, colors
-from ccbench.estimators.network import at_most_one, weighted_mean
+from ccbench.estimators.network import at_most_one
 from ccbench.estimators.pixel_wise.planes import halved, squares, usable
+from ccbench.estimators.tensors import times
 from ccbench.training.augment import Crops, random_views, resample, uniform
 from ccbench.training.examples import Examples
-from ccbench.training.mixed.fields import chance, draw, light_fields, objects
+from ccbench.training.mixed.chances import chance, draw, objects
+from ccbench.training.mixed.fields import light_fields
 from ccbench.training.mixed.lit import Lit
+from ccbench.training.mixed.recording import enhanced, recorded
+from ccbench.training.mixed.things import Staged, with_things
 
-_CROPS = Crops(smallest=0.7, degrees=6, aspect=0.15)
+_CROPS = Crops(smallest=0.55, degrees=6, aspect=0.15)
 _ONE_LIGHT = (0.45, 0.2)
 """The share of the scenes with a matrix, and of those without, that keep to one light."""
 _NO_MATRIX = 0.6
-_PROCESSED = 0.6
+_ENHANCED = 0.6
 """Of the images with no matrix: those that are no sensor's own values, whatever they claim."""
-_COLORED_LAMPS = 0.35
+_COLORED_LAMPS, _SUN_AND_SKY, _BEAMS = 0.35, 0.22, 0.45
+_THINGS = 0.3
 _OTHER_HUES = 0.3
 _AS_THEY_ARE = 0.6
 """Of the images with a matrix: those whose surfaces keep their own colours."""
@@ -56,68 +61,68 @@ class MadeScenes:
         views = random_views(generator, count, _CROPS)
         scenes = resample(self.balanced[rows].float(), views, self.balanced.shape[-1], "nearest")
         known = torch.rand(count, generator=generator) >= _NO_MATRIX
-        processed = ~known & (torch.rand(count, generator=generator) < _PROCESSED)
+        not_raw = ~known & (torch.rand(count, generator=generator) < _ENHANCED)
         mixed = torch.rand(count, generator=generator) >= torch.where(known, *_ONE_LIGHT)
-
-        # A matrix to sRGB makes colours bolder, and a transfer curve makes them paler.
-        saturation = torch.where(processed, uniform(generator, -0.7, 0.8, count).exp(), 1.0)
-        contrast = torch.where(processed, uniform(generator, 0.45, 1.15, count), 1.0)
-        scenes = softened(generator, scenes)
         plain = (known & (torch.rand(count, generator=generator) < _AS_THEY_ARE)).to(scenes.device)
-        restyled = _restyled(generator, scenes, saturation, contrast)
-        scenes = torch.where(plain.view(-1, 1, 1, 1), scenes, restyled)
-        points = self._lights(generator, rows) * saturation.sqrt()[:, None, None]
-        points = points + _white_errors(generator, points, known, processed)[:, None]
-        return _recorded(generator, relit(generator, scenes, points, known, mixed))
+        scenes = torch.where(plain.view(-1, 1, 1, 1), scenes, _restyled(generator, scenes))
+        staged = with_things(generator, scenes, _THINGS)
+        points = self._lights(generator, rows)
+        points = points + _white_errors(generator, points, known, not_raw)[:, None]
+        lit = recorded(generator, relit(generator, staged, points, known, mixed, _BEAMS))
+        return enhanced(generator, lit, not_raw.nonzero()[:, 0])
 
     def _lights(self, generator: torch.Generator, rows: Tensor) -> Tensor:
-        """N x 3 x 2: the scene's own light, and two others, in any order."""
+        """N x 3 x 2: the scene's own light and two others, in any order; or the sky and the sun."""
         count = len(rows)
         own = self.lights[rows][:, None]
         others = self.lights[torch.randint(len(self), (count, 2, 3), generator=generator)]
         # Most labels are daylight, so two drawn at random would seldom differ.
         farthest = (others - own[:, None]).norm(dim=3).argmax(2)[..., None, None]
-        others = others.take_along_dim(farthest, 2)[:, :, 0] - own
-        others = with_colored_lamps(generator, others * uniform(generator, 0.5, 1.1, count, 2, 1))
-        points = torch.cat([own, own + others], 1)
-        swapped = torch.rand(count, 1, 1, generator=generator) < 0.4
-        return torch.where(swapped, points[:, [1, 0, 2]], points)
+        steps = others.take_along_dim(farthest, 2)[:, :, 0] - own
+        steps = steps * uniform(generator, 0.5, 1.1, count, 2, 1)
+        points = torch.cat([own, own + with_colored_lamps(generator, steps, _COLORED_LAMPS)], 1)
+        swapped, outdoors = torch.rand(2, count, 1, 1, generator=generator)
+        points = torch.where(swapped < 0.4, points[:, [1, 0, 2]], points)
+        return torch.where(outdoors < _SUN_AND_SKY, _sky_and_sun(generator, count), points)
 
 
-def with_colored_lamps(generator: torch.Generator, steps: Tensor) -> Tensor:
+def with_colored_lamps(generator: torch.Generator, steps: Tensor, share: float) -> Tensor:
     """N x K x 2 steps in chroma from one light to others, with a share turned to any hue."""
     shape = (*steps.shape[:2], 1)
     hue = uniform(generator, 0, 6.3, *shape)
     lamps = uniform(generator, 0.15, 0.7, *shape) * torch.cat([hue.cos(), 0.8 * hue.sin()], 2)
-    return torch.where(torch.rand(shape, generator=generator) < _COLORED_LAMPS, lamps, steps)
+    return torch.where(torch.rand(shape, generator=generator) < share, lamps, steps)
 
 
 def relit(
-    generator: torch.Generator, scenes: Tensor, points: Tensor, known: Tensor, mixed: Tensor
+    generator: torch.Generator,
+    staged: Staged,
+    points: Tensor,
+    known: Tensor,
+    mixed: Tensor,
+    beams: float,
 ) -> Lit:
     """Balanced scenes under the lights of N x 3 x 2 `points`; unless mixed, the first alone."""
+    scenes = staged.surfaces
     lights = colors(points).to(scenes.device)
     lights = lights / lights[..., 1:2]
-    weights, brightness = light_fields(generator, scenes, mixed.to(scenes.device))
-    light = (lights.transpose(1, 2) @ weights.flatten(2)).view_as(scenes)
+    weights, brightness = light_fields(generator, staged, mixed.to(scenes.device), beams)
+    light = times(weights, lights.mT)
     just_two = (weights[:, 1:].amax((2, 3)) > 0).sum(1, keepdim=True) == 1
     swing = (lights[:, 0] - lights[:, 1]) * just_two
     planes = scenes * light * brightness
     return Lit(planes, known.to(planes), light, usable(scenes), weights[:, :1], swing)
 
 
-def softened(generator: torch.Generator, scenes: Tensor) -> Tensor:
-    """Some are blurred, as a thumbnail is when its pixels are averaged and not picked."""
-    padded = functional.pad(scenes, (0, 1, 0, 1), "replicate")
-    rows = padded[..., 1:, :] + padded[..., :-1, :]
-    blurred = (rows[..., 1:] + rows[..., :-1]) / 4
-    return scenes.lerp(blurred, draw(generator, -0.3, 1.5, scenes).clamp(0, 1)) * usable(scenes)
+def _sky_and_sun(generator: torch.Generator, count: int) -> Tensor:
+    scatter = torch.randn(count, 2, generator=generator) * torch.tensor([0.08, 0.02])
+    sun = torch.tensor([0.05, 0.0]) + scatter
+    sky = sun - uniform(generator, 0.12, 0.55, count, 1) * torch.tensor([1.0, 0.08])
+    return torch.stack([sky, sun, sun], 1)
 
 
-def _restyled(
-    generator: torch.Generator, scenes: Tensor, saturation: Tensor, contrast: Tensor
-) -> Tensor:
-    """With other hues, saturation and contrast, and in some scenes with more grey.
+def _restyled(generator: torch.Generator, scenes: Tensor) -> Tensor:
+    """With other hues and saturation, and in some scenes with more grey, or with pale paint.
 
     A scene with one label still has blue shadows and warm corners. Left in, they would teach a
     network to overlook real mixed light, so pale colours are often drawn to grey.
@@ -131,29 +136,20 @@ def _restyled(
     strength = color.square().sum(1, keepdim=True)
     pale = draw(generator, -0.12, 0.25, scenes).clamp(min=1e-3).square()
     field = objects(generator, halved(scenes)) + draw(generator, -1, 1, scenes)
-    painted = functional.interpolate((8 * field).sigmoid(), scenes.shape[2:], mode="bilinear")
-    kept = strength / (strength + pale) * (1 - 0.9 * chance(generator, 0.4, scenes) * painted)
-    saturation, contrast = (each.to(scenes).view(-1, 1, 1, 1) for each in (saturation, contrast))
-    return (contrast * level + saturation * kept * color).exp() * usable(scenes)
+    greyed = functional.interpolate((8 * field).sigmoid(), scenes.shape[2:], mode="bilinear")
+    kept = strength / (strength + pale) * (1 - 0.9 * chance(generator, 0.4, scenes) * greyed)
+    paint = 0.15 * torch.randn(len(scenes), 3, 1, 1, generator=generator).to(scenes.device)
+    paint = paint * chance(generator, 0.4, scenes) * (1 - greyed)
+    saturation = draw(generator, -0.4, 0.4, scenes).exp()
+    return (level + saturation * kept * color + paint).exp() * usable(scenes)
 
 
 def _white_errors(
-    generator: torch.Generator, points: Tensor, known: Tensor, processed: Tensor
+    generator: torch.Generator, points: Tensor, known: Tensor, not_raw: Tensor
 ) -> Tensor:
-    """N x 2: how far each camera's white is from the one that its image is divided by."""
+    """N x 2: how far each camera's white is off. An enhanced image was partly balanced."""
     count = len(points)
     noise = torch.randn(count, 2, generator=generator)
     sensor = noise * torch.where(known[:, None], 0.3, 1.0) * torch.tensor([0.13, 0.07])
     balanced = uniform(generator, 0.3, 1, count, 1) * points[:, :2].mean(1)
-    equal_channels = -chroma(torch.tensor(USUAL_WHITE).float()[None])
-    return sensor + processed[:, None] * (equal_channels - balanced)
-
-
-def _recorded(generator: torch.Generator, lit: Lit) -> Lit:
-    """With a sensor's noise, in some a black level that is a little off, and clipping."""
-    planes = lit.planes / weighted_mean(lit.planes[:, 1:2], lit.valid).clamp(min=1e-9)
-    grain = torch.randn(planes.shape[1:], generator=generator).to(planes.device)
-    planes = planes + grain * draw(generator, -6.5, -3.3, planes).exp() * (planes + 0.2).sqrt()
-    planes = planes + chance(generator, 0.2, planes) * draw(generator, -0.01, 0.04, planes)
-    planes = planes.clamp(min=1e-5).minimum(draw(generator, 1.3, 4, planes).exp())
-    return lit._replace(planes=at_most_one(planes * lit.valid))
+    return torch.where(not_raw[:, None], 0.6 * sensor - balanced, sensor)

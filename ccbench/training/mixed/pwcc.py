@@ -41,7 +41,7 @@ PUBLISHED = {
 def fit_pwcc(job: Job) -> Pwcc:
     options, run = job.options, job.run
     given = {k: v for k, v in options.given().items() if k in Techniques.__dataclass_fields__}
-    techniques = replace(PUBLISHED[job.name], **given)  # type: ignore[arg-type]
+    techniques = replace(PUBLISHED[job.name], **given)
     if techniques.filtered not in FILTERED:
         raise UserError(f"--filtered is {techniques.filtered!r}. Give {', '.join(FILTERED)}.")
     network = _network(job)
@@ -111,10 +111,10 @@ def _network(job: Job) -> UNet:
     asked = {k: v for k, v in job.options.given().items() if k in Shape.__dataclass_fields__}
     if job.start:
         network = Pwcc.from_state(job.start.state).network
-        if replace(network.shape, **asked) != network.shape:  # type: ignore[arg-type]
+        if replace(network.shape, **asked) != network.shape:
             raise UserError("A model keeps its width, depth and size. Leave those, or --from, out.")
         return network
-    shape = replace(PAPER_SHAPE if job.options.paper else SMALL_SHAPE, **asked)  # type: ignore[arg-type]
+    shape = replace(PAPER_SHAPE if job.options.paper else SMALL_SHAPE, **asked)
     if shape.size % shape.step:
         raise UserError(
             f"A network of depth {shape.depth} needs a size that is a multiple of {shape.step}, "

@@ -11,6 +11,7 @@ from ccbench.training.inputs import open_inputs
 from ccbench.training.mixed.made import relit
 from ccbench.training.mixed.mapped import MappedScenes
 from ccbench.training.mixed.sources import source_of
+from ccbench.training.mixed.things import with_things
 
 CPU = torch.device("cpu")
 
@@ -27,9 +28,19 @@ def varies(lit):
 def test_a_grey_scene_shows_exactly_its_light_map():
     grey = torch.rand(8, 1, 32, 32, generator=seeded()).add(0.1).expand(-1, 3, -1, -1)
     points, mixed = 0.3 * torch.randn(8, 3, 2, generator=seeded(1)), torch.arange(8) < 5
-    lit = relit(seeded(), grey, points, torch.ones(8), mixed)
+    lit = relit(seeded(), with_things(seeded(), grey, 0), points, torch.ones(8), mixed, beams=0.5)
     assert torch.allclose(lit.planes / lit.planes[:, 1:2], lit.light, atol=1e-5)
     assert varies(lit).tolist() == mixed.tolist()
+
+
+def test_solids_catch_each_light_on_another_side_and_other_scenes_stay():
+    scenes = torch.rand(12, 3, 32, 32, generator=seeded()) + 0.1
+    surfaces, caught = with_things(seeded(), scenes, 0.5)
+    built = (surfaces != scenes).flatten(1).any(1)
+    assert 0 < built.sum() < len(scenes)
+    assert (caught[~built] == 1).all()
+    assert ((caught[built, 1] / caught[built, 0]).std((1, 2)) > 0.01).all()
+    assert min(surfaces.min(), caught.min()) > 0
 
 
 def test_made_scenes_hold_one_two_and_three_lights_and_follow_the_seed(scenes):
