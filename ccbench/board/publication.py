@@ -13,21 +13,21 @@ logger = logging.getLogger(__name__)
 def with_publication(name: str, rules: Rules, dataset: Dataset, insist: bool) -> Rules:
     """The rules of a published data set's board. With `insist`, a held-out one stays so.
 
-    Opening cannot be undone, so neither a catalogue's name nor a copy of its labels does it alone.
+    Opening cannot be undone, and secret data may borrow a published set's layout, its name or
+    some of its labels. So it takes two of those three signs, unless ccbench fetched the truth.
     """
-    named, copied = CATALOGUE.get(name), publication_with(dataset.labels().lights)
-    published = dataset.publication or (named if named is copied or not rules.held_out else None)
-    if rules.held_out and (insist or published is None):
-        if public := dataset.publication or copied:
-            logger.warning("Held out, though anyone can get the truth of %s.", public.title)
-        elif named:
-            logger.warning(
-                "Held out: these are not the labels of %s that ccbench knows. If they are public, "
-                "remove the board and add it with --open.",
-                named.title,
-            )
-        return rules
+    own = dataset.publication
+    named = own if own and f"{name}-".startswith(f"{own.name}-") else CATALOGUE.get(name)
+    signs = [own, named, publication_with(dataset.labels().lights)]
+    published = max(signs, key=lambda sign: signs.count(sign) if sign else 0)
     if published is None:
+        return rules
+    if rules.held_out and (insist or not (dataset.fetched or signs.count(published) > 1)):
+        logger.warning(
+            "Held out, though it looks like %s. If its truth is public, remove the board and add "
+            "it with --open.",
+            published.title,
+        )
         return rules
     if rules.held_out:
         logger.warning("The truth of %s is public, so its board is open.", published.title)

@@ -47,7 +47,8 @@ class Dataset:
         find: lists the image files by id. It is not called until images are wanted.
         read: gives a file's linear pixels, with the black level removed and zero where masked.
         matrices: the XYZ-to-camera matrix of each camera; one named "" serves every image.
-        publication: set where the truth is known to be public.
+        publication: the published data set that it is, going by its layout or its checksum.
+        fetched: whether ccbench itself got it from a place that anyone can read.
         chosen: the ids of a subset.
     """
 
@@ -58,6 +59,7 @@ class Dataset:
     read: Callable[[Path], Array]
     matrices: Mapping[str, Array] = field(default_factory=dict)
     publication: Publication | None = None
+    fetched: bool = False
     chosen: tuple[str, ...] | None = None
 
     @cached_property

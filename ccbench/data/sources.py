@@ -16,12 +16,12 @@ def open_source(source: str | Path) -> Dataset:
     if str(source) in CATALOGUE and not Path(source).exists():
         from ccbench.data.download import fetch
 
-        return open_dataset(fetch(CATALOGUE[str(source)]))
+        return replace(open_dataset(fetch(CATALOGUE[str(source)])), fetched=True)
     if not hub.is_hub(str(source)):
         return open_dataset(source)
     address = hub.parse(str(source), "dataset")
     path, public = hub.fetch_dataset(address)
-    dataset = open_dataset(path)
+    dataset = replace(open_dataset(path), fetched=public)
     if dataset.publication:
         return dataset
     owner, _, name = address.id.partition("/")

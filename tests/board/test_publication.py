@@ -33,10 +33,16 @@ def test_only_a_name_together_with_its_labels_opens_a_board(real_data, caplog):
     assert not rules.held_out and "Hemrit" in rules.description
 
     assert with_publication("rehearsal", Rules(), copy, insist=False).held_out
-    assert "anyone can get the truth of Gehler-Shi" in caplog.text
+    assert "looks like Gehler-Shi" in caplog.text
     relabelled = replace(copy, truth=replace(copy.truth, lights=copy.truth.lights**1.01))
     assert with_publication("gehler-shi", Rules(), relabelled, insist=False).held_out
-    assert "not the labels of Gehler-Shi" in caplog.text
+
+
+def test_secret_data_in_a_published_layout_stays_held_out(real_data):
+    rooms = open_dataset(real_data / "mimo/realworld")
+    assert with_publication("cup", Rules(), rooms, insist=False).held_out
+    assert not with_publication("mimo-realworld", Rules(), rooms, insist=False).held_out
+    assert not with_publication("cup", Rules(), replace(rooms, fetched=True), insist=False).held_out
 
 
 def test_an_organiser_can_insist_on_holding_out(cli, real_data):
