@@ -29,41 +29,27 @@ def fingerprint(settings: str, module: nn.Module, batch: Iterable[Tensor]) -> st
 
 
 class Progress(Generic[Network]):
-    """The weights, their moving average, the best so far, and the optimiser, after `step` steps."""
+    """The weights, the best so far, and the optimiser, after `step` steps."""
 
-    def __init__(self, module: Network, optimizer: torch.optim.Optimizer, averaged: bool) -> None:
+    def __init__(self, module: Network, optimizer: torch.optim.Optimizer) -> None:
         self.module = module
         self.optimizer = optimizer
-        self.average = copy.deepcopy(module) if averaged else None
         self.best: Weights = {}
         self.best_score = math.inf
         self.step = 0
 
-    def candidate(self) -> Network:
-        return self.module if self.average is None else self.average
-
     def result(self) -> Weights:
-        return self.best or self.candidate().state_dict()
+        return self.best or self.module.state_dict()
 
     def offer(self, score: float) -> None:
-        """Keep the candidate if this score of it is the lowest yet."""
+        """Keep the weights if this score of them is the lowest yet."""
         if score < self.best_score:
             self.best_score = score
-            self.best = copy.deepcopy(self.candidate().state_dict())
-
-    def update_average(self, decay: float) -> None:
-        averages = self.candidate().state_dict().values()
-        for average, value in zip(averages, self.module.state_dict().values(), strict=True):
-            if average.is_floating_point():
-                average.lerp_(value, 1 - decay)
-            else:
-                average.copy_(value)
+            self.best = copy.deepcopy(self.module.state_dict())
 
     def save(self, path: Path, identity: str) -> None:
         """Replace the checkpoint in one move, so that a kill leaves the old one or the new."""
         parts = {"module": self.module.state_dict(), "best": self.best}
-        if self.average is not None:
-            parts["average"] = self.average.state_dict()
         parts |= {str(index): part for index, part in self.optimizer.state_dict()["state"].items()}
         tensors = {
             f"{prefix}/{name}": tensor.cpu().clone(memory_format=torch.contiguous_format)
@@ -93,8 +79,6 @@ class Progress(Generic[Network]):
             logger.warning("%s is damaged or from other data or settings: starting anew.", path)
             return False
         self.module.load_state_dict(parts.pop("module"))
-        if self.average is not None:
-            self.average.load_state_dict(parts.pop("average"))
         self.best, self.best_score = parts.pop("best", {}), float(facts["best"])
         self.step = int(facts["step"])
         self._restore_optimizer({int(index): part for index, part in parts.items()})

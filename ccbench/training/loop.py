@@ -49,7 +49,6 @@ class Plan:
         schedule: from the share of the steps done to a factor on the learning rate.
         decoupled: weight decay as in AdamW; otherwise it is an L2 penalty, as in Adam.
         clip: the largest norm of the gradient.
-        average: the decay of a moving average of the weights, which is then the result.
         select_every: the steps between calls of `fit`'s `select`.
     """
 
@@ -61,7 +60,6 @@ class Plan:
     betas: tuple[float, float] = (0.9, 0.999)
     decoupled: bool = True
     clip: float | None = None
-    average: float | None = None
     select_every: int = 100
 
 
@@ -93,7 +91,7 @@ def fit(
     """
     module.to(run.device)
     optimizer = _optimizer(module, plan)
-    progress = Progress(module, optimizer, averaged=plan.average is not None)
+    progress = Progress(module, optimizer)
     path = run.checkpoints / f"{plan.name}.safetensors" if run.checkpoints else None
     with _own_generators(run.device):
         identity = fingerprint(f"{plan} {run.seed}", module, make_batch(_seeded(run, 0)))
@@ -108,7 +106,7 @@ def fit(
             last = progress.step == plan.steps
             if select and (last or progress.step % plan.select_every == 0):
                 with torch.no_grad():
-                    progress.offer(select(progress.candidate().eval()))
+                    progress.offer(select(module.eval()))
             if last or time.monotonic() - saved >= CHECKPOINT_SECONDS:
                 _check_finite(plan.name, progress.result())
                 if path and distributed.is_leader():
@@ -170,6 +168,4 @@ def _step(
         nn.utils.clip_grad_norm_(learner.parameters(), plan.clip, foreach=True)
     optimizer.step()
     progress.step += 1
-    if plan.average is not None:
-        progress.update_average(min(plan.average, progress.step / (progress.step + 9)))
     return value.detach()

@@ -64,10 +64,10 @@ def test_the_callers_random_numbers_are_left_alone():
     assert torch.equal(before, torch.get_rng_state())
 
 
-@pytest.mark.parametrize(("average", "select"), [(None, None), (0.9, None), (0.9, score)])
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch, average, select):
+@pytest.mark.parametrize("select", [None, score])
+def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch, select):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    plan, run, calls = replace(PLAN, average=average), Run(checkpoints=tmp_path), []
+    plan, run, calls = PLAN, Run(checkpoints=tmp_path), []
     with pytest.raises(Stopped):
         fit(network(), make_batch, counting([], stop_at=17), plan, run, select)
     resumed = fit(network(), make_batch, counting(calls), plan, run, select)
