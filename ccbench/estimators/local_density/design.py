@@ -15,6 +15,7 @@ class Design:
         middle: the extra convolutions of its third level.
         patterns: how many patterns of light it draws; with any, the camera's white votes too.
         doubts: how many of the signs in `Findings.doubts` make the uncertainty.
+        ranker: the width of the network that spreads it over the image, or 0 for none.
         flat_below: the probability of a second light at which a map leaves flat, for a known
             white and for an unknown camera. Where `chroma-density` is at its best, more is asked.
     """
@@ -23,10 +24,11 @@ class Design:
     middle: int
     patterns: int
     doubts: int
+    ranker: int
     flat_below: Mapping[Domain, tuple[float, float]]
 
 
 DESIGNS = {
-    1: Design((16, 28, 48, 64), 1, 0, 3, {"raw": (0.6, 0.3), "photo": (0.6, 0.3)}),
-    2: Design((24, 48, 64, 80), 2, 3, 5, {"raw": (0.6, 0.3), "photo": (0.6, 0.6)}),
+    1: Design((16, 28, 48, 64), 1, 0, 3, 0, {"raw": (0.6, 0.3), "photo": (0.6, 0.3)}),
+    2: Design((24, 48, 64, 80), 2, 3, 5, 16, {"raw": (0.7, 0.3), "photo": (0.5, 0.5)}),
 }

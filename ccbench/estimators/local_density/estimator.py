@@ -25,8 +25,8 @@ from ccbench.imaging.image import Image
 
 _IMAGES_PER_PASS = {"cpu": 8, "cuda": 256}
 _MOST_DEGREES = 180.0
-_RANGES = {"scale": (1e-3, 1e3), "factor": (1e-3, 1e3), "grey_share": (0, 1), "margin": (1, 10)}
-_UNSTATED = {"design": 1, "grey_share": 0.0, "margin": 1.0}
+_RANGES = {"scale": (1e-3, 1e3), "factor": (1e-3, 1e3), "grey_share": (0, 1)}
+_UNSTATED = {"design": 1, "grey_share": 0.0}
 """What a file of the first design means by leaving these out."""
 
 
@@ -39,7 +39,6 @@ class LocalDensity:
         scale: from the networks' expected error to the stated one.
         factor: from an image's mean stated error to its `radius90`, which bounds the mean error.
         grey_share: the weight of the greyest pixels' light, where there is a second light.
-        margin: a further factor on the stated error there.
     """
 
     whole: ChromaDensity
@@ -49,7 +48,6 @@ class LocalDensity:
     scale: float = 1.0
     factor: float = 1.6
     grey_share: float = 0.0
-    margin: float = 1.0
 
     side = ChromaDensity.side
 
@@ -96,8 +94,7 @@ class LocalDensity:
         )
         found = findings_of(self.whole.network, self.local, (picked, averaged), known)
         fused = self.fusion(found, self.grey_share)
-        doubt = fused.doubt * self.margin**fused.gate
-        maps = torch.cat([fused.light, doubt], 1).permute(0, 2, 3, 1).cpu().numpy()
+        maps = torch.cat([fused.light, fused.doubt], 1).permute(0, 2, 3, 1).cpu().numpy()
         return list(map(self._estimate, maps, images, whites))
 
     def _estimate(self, square: Array, image: Image, white: Array) -> Estimate:

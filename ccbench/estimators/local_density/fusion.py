@@ -46,12 +46,12 @@ class Findings(NamedTuple):
 
 
 class Fused(NamedTuple):
-    """As in `Local`. `gate` (N x 1 x 1 x 1) is 0 for a flat map, and 1 for one in full."""
+    """As in `Local`. `learnt` is the light before it is averaged with the greyest pixels'."""
 
     light: Tensor
     doubt: Tensor
     odds: Tensor
-    gate: Tensor
+    learnt: Tensor
 
 
 def findings_of(
@@ -109,6 +109,7 @@ class Fusion(nn.Module):
         )
         self.direct = nn.Linear(_FACTS, sum(self.outputs))
         nn.init.zeros_(self.direct.weight)
+        self.ranker = _Ranker(design.doubts, design.ranker) if design.ranker else None
 
     def forward(self, found: Findings, grey_share: float) -> Fused:
         outputs = (self.hidden(found.facts) + self.direct(found.facts)).float()[..., None, None]
@@ -119,8 +120,24 @@ class Fusion(nn.Module):
         lights = found.overall[..., None, None]
         weighed = (shares.softmax(1)[:, :, None] * lights).sum(1)
         overall = lights[:, 0].lerp(weighed, gate.maximum(1 - known))
-        light = overall + gate * (0.5 + strength.sigmoid()) * found.variation
-        light = light.lerp(found.greyest, grey_share * gate)
+        learnt = overall + gate * (0.5 + strength.sigmoid()) * found.variation
         signs = functional.softplus(doubts) * found.doubts[:, : doubts.shape[1]]
         doubt = (signs.square().sum(1, keepdim=True) + 1e-6).sqrt()
-        return Fused(light, doubt, odds.flatten(), gate)
+        if self.ranker:
+            doubt = doubt.mean((2, 3), keepdim=True) * self.ranker(found.doubts, gate)
+        return Fused(learnt.lerp(found.greyest, grey_share * gate), doubt, odds.flatten(), learnt)
+
+
+class _Ranker(nn.Module):
+    """Each place's error over the image's mean error, from the signs of doubt there."""
+
+    def __init__(self, signs: int, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(2 * signs, width), nn.SiLU(), nn.Linear(width, 1))
+
+    def forward(self, doubts: Tensor, gate: Tensor) -> Tensor:
+        logs = (doubts + 0.01).log() + 2.5
+        inputs = torch.cat([logs, logs - logs.mean((2, 3), keepdim=True)], 1)
+        logits = self.layers(inputs.movedim(1, -1)).movedim(-1, 1).float()
+        shares = (logits * (0.3 + 0.7 * gate)).clamp(-5, 5).exp()
+        return shares / shares.mean((2, 3), keepdim=True)

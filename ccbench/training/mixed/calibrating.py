@@ -14,21 +14,19 @@ from ccbench.estimators.local_density.estimator import LocalDensity
 from ccbench.imaging.image import Image
 from ccbench.scoring.pixel_wise import map_errors
 from ccbench.tables.maps import MapPrediction
-from ccbench.training.mixed.sources import Source, has_maps
+from ccbench.training.mixed.sources import Source
 from ccbench.training.recipes import Job
 from ccbench.uncertainty.calibration import conformal_factor
 
 _MOST_SCENES = 320
 _PRIOR_SCENES = 10
 """What the factors so far count for. A conformal radius from fewer scenes would be erratic."""
-_MADE_MARGIN = 1.2
-"""How much more than on made scenes it errs under mixed light of other kinds."""
 _USUAL_CAMERA = np.diag(USUAL_WHITE / D65)
 
 
 def calibrated(model: LocalDensity, job: Job, source: Source) -> LocalDensity:
     """`source` draws from the job's held-out rows and photos."""
-    model, photos = replace(model, margin=1.0), len(job.photo_parts[1])
+    photos = len(job.photo_parts[1])
     count = min(4 * (len(job.held_out) + photos), _MOST_SCENES)
     lit = source(torch.Generator().manual_seed(job.options.seed), count)
     domain = job.options.domain
@@ -50,6 +48,4 @@ def calibrated(model: LocalDensity, job: Job, source: Source) -> LocalDensity:
     scenes = len(np.unique(job.held_out.groups)) + photos
     ratio = (scenes * errors.sum() / stated.sum() + _PRIOR_SCENES) / (scenes + _PRIOR_SCENES)
     factor = conformal_factor(ratio * stated, errors) if scenes >= _PRIOR_SCENES else None
-    margin = _MADE_MARGIN if domain == "raw" and not has_maps(job.held_out).any() else 1.0
-    scale = float(model.scale * ratio)
-    return replace(model, scale=scale, factor=factor or model.factor, margin=margin)
+    return replace(model, scale=float(model.scale * ratio), factor=factor or model.factor)

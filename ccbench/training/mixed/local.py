@@ -121,25 +121,33 @@ def _uneven(differences: Tensor, valid: Tensor) -> Tensor:
     return _distance(differences - weighted_mean(differences, valid))
 
 
-def _loss(answer: Local | Fused, light: Tensor, valid: Tensor, mixed: Tensor) -> Tensor:
-    """The error, that of the variation alone, the doubt's likelihood, and that of the odds."""
-    missed = answer.light - light
-    error, uneven = _distance(missed), _uneven(missed, valid)
-    surprise = error.detach() / answer.doubt + answer.doubt.log()
-    per_image = weighted_mean(10 * error + 5 * uneven + 0.2 * surprise, valid)
-    return per_image.mean() + 0.2 * functional.binary_cross_entropy_with_logits(answer.odds, mixed)
+def _light_loss(estimate: Tensor, light: Tensor, valid: Tensor) -> Tensor:
+    """The error, and that of the variation alone."""
+    missed = estimate - light
+    return weighted_mean(10 * _distance(missed) + 5 * _uneven(missed, valid), valid).mean()
+
+
+def _doubt_loss(answer: Local | Fused, light: Tensor, valid: Tensor, mixed: Tensor) -> Tensor:
+    """The likelihood of the doubt, and that of the odds."""
+    surprise = _distance(answer.light.detach() - light) / answer.doubt + answer.doubt.log()
+    odds = functional.binary_cross_entropy_with_logits(answer.odds, mixed)
+    return 0.2 * (weighted_mean(surprise, valid).mean() + odds)
 
 
 def _local_loss(network: nn.Module, batch: Batch) -> Tensor:
-    """The patterns are held to the variation by themselves too, or they would not be learnt."""
+    """The patterns are also held to the variation by themselves."""
     planes, known, light, valid, mixed = batch
     answer = network(planes, known)
     patterns = weighted_mean(_uneven(answer.patterned - light, valid), valid).mean()
-    return _loss(answer, light, valid, mixed) + 4 * patterns
+    doubts = _doubt_loss(answer, light, valid, mixed)
+    return _light_loss(answer.light, light, valid) + doubts + 4 * patterns
 
 
 def _fusion_loss(grey_share: float, fusion: nn.Module, batch: Batch) -> Tensor:
-    return _loss(fusion(Findings(*batch[:-3]), grey_share), *batch[-3:])
+    """The light is judged before the average, which it would otherwise learn to undo."""
+    *found, light, valid, mixed = batch
+    answer = fusion(Findings(*found), grey_share)
+    return _light_loss(answer.learnt, light, valid) + _doubt_loss(answer, light, valid, mixed)
 
 
 @torch.no_grad()

@@ -20,8 +20,7 @@ def test_adapting_to_light_maps_lowers_the_held_out_error(cli, rooms, tmp_path):
     notes = json.loads(run.out)
     assert notes["held_out"]["mean"] < notes["held_out_before"]["mean"]
     assert ccbench.estimate(room(0)[0], model).maps["uncertainty"].shape == (32, 48)
-    settings = read_model(model).state.settings["own"]
-    assert (settings["grey_share"], settings["margin"]) == (0, 1)
+    assert read_model(model).state.settings["own"]["grey_share"] == 0
 
 
 def test_a_chroma_density_model_is_kept_as_it_is_with_what_it_trained_on(scenes, tmp_path):
