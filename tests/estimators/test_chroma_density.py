@@ -1,5 +1,7 @@
 from dataclasses import replace
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -76,6 +78,34 @@ def test_a_camera_with_other_gains_and_their_matrix_sees_the_same_light():
     other = Image.of(image.pixels * gains, matrix=gains[:, None] * CAMERA)
     first, second = load_method("chroma-density").estimate([replace(image, matrix=CAMERA), other])
     assert angle(first.light * gains, second.light) < 0.3
+
+
+def test_a_raw_model_of_the_first_release_answers_as_it_did():
+    first = load_method(Path(__file__).with_name("local-density-design-1.safetensors"))
+    image = Image.of(np.arange(1, 145).reshape(6, 8, 3) % [17, 19, 11] + 1)
+    (found,) = first.variants["raw"].plain.whole.estimate([image])
+    assert found.light == pytest.approx([0.60501, 0.67766, 0.41801], abs=1e-4)
+    assert (found.uncertainty, found.radius90) == pytest.approx((20.468, 40.146), abs=0.01)
+
+
+@pytest.mark.parametrize("lamp", [(1, 0.35, 0.04), (0.08, 0.3, 1), (1, 0.25, 1)])
+def test_the_window_follows_a_coloured_lamp(lamp):
+    (image,), (light,) = scenes(1, size=(48, 64))
+    (found,) = load_method("chroma-density").estimate([Image.of(image.pixels / light * lamp)])
+    assert angle(found.density.lights, lamp).min() < 1
+    assert angle(found.light, lamp) < found.radius90
+
+
+def test_a_cleaner_image_gets_much_the_same_light(real_data):
+    dataset = open_dataset(real_data / "nus-8")
+    images = [dataset.image(name) for name in dataset.ids[::20]]
+    smooth = [
+        replace(each, pixels=cv2.GaussianBlur(each.pixels, (3, 3), 0.55) * each.mask[..., None])
+        for each in images
+    ]
+    method = load_method("chroma-density")
+    lights = ([found.light for found in method.estimate(some)] for some in (images, smooth))
+    assert np.median(angle(*lights)) < 0.6
 
 
 def test_a_blank_wall_is_less_sure_than_a_scene(real_data):

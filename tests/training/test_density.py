@@ -8,6 +8,8 @@ from ccbench.color.angles import angle
 from ccbench.estimators.chroma_density.cameras import USUAL_WHITE, Acquaintance
 from ccbench.estimators.chroma_density.estimator import ChromaDensity
 from ccbench.methods.load import load_method
+from ccbench.methods.registry import shipped_file
+from ccbench.training.density import calibrating
 from ccbench.training.density.casts import with_casts
 from tests.methods.scenes import errors, scenes, write_folder
 
@@ -35,6 +37,14 @@ def test_adapting_finds_the_white_of_a_camera_with_no_matrix(tmp_path):
     assert angle(white, lights).min() < angle(USUAL_WHITE, lights).min() / 1.5
 
 
+def test_a_few_labels_hardly_change_the_stated_error_on_other_cameras(tmp_path, monkeypatch):
+    monkeypatch.setattr(calibrating, "_PRIOR_IMAGES", 10**6)
+    folder = write_folder(tmp_path / "set", *scenes(20))
+    (model,) = ccbench.train("chroma-density", folder, tmp_path / "m", steps=1, **QUICK).values()
+    before = load_method("chroma-density").variants["raw"].plain.calibration
+    assert model.state.arrays["calibration"][:2] == pytest.approx(before[:2], rel=0.01)
+
+
 def test_photos_train_a_model_for_photos_only_when_asked(tmp_path, cli):
     (folder := tmp_path / "album").mkdir()
     for number, image in enumerate(scenes(6)[0]):
@@ -44,6 +54,8 @@ def test_photos_train_a_model_for_photos_only_when_asked(tmp_path, cli):
     assert refusal.code == 2 and "--domain photo" in refusal.err
     assert cli(*words, "--domain", "photo", "--batch-size", 2).code == 0
     assert list(load_method(tmp_path / "m.safetensors").variants) == ["photo"]
+    raw = ["--from", shipped_file("chroma-density"), "--batch-size", 2]
+    assert cli(*words, "--domain", "photo", *raw).code == 0
 
 
 def test_a_casts_label_undoes_most_of_it():

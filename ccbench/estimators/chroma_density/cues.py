@@ -1,4 +1,4 @@
-"""The design `cues`: each place is weighted by facts that no change of light can alter.
+"""The design for raw images: each place is weighted by cues that no change of light alters.
 
 The image is cut into blocks of 2 x 2 pixels. A block has three colours: its own, that of the
 differences within it, and that of its difference from its surroundings. The last two are the
@@ -21,6 +21,8 @@ _GROUPS, _PER_GROUP = 4, 4
 """The block's own colour fills two groups of histograms, and each of the others one."""
 _SLACK = (0.8, 0.4)
 """How far the image's mean may stray from the usual chroma before the window follows it."""
+_ROUNDING = 1e-5
+"""A smaller relative difference is the arithmetic's, and would give a flat area a random colour."""
 
 
 class CueNetwork(DensityNetwork):
@@ -58,7 +60,7 @@ class CueNetwork(DensityNetwork):
             counts.reshape(-1, _GROUPS * _PER_GROUP, *tint.shape[2:]),
             1.5 * (warmth - USUAL_CHROMA[0]),
             3 * tint,
-            self.marks(pixels, centre, known),
+            known.expand_as(tint),
         ]
         return Evidence(planes, centre)
 
@@ -95,7 +97,8 @@ class CueNetwork(DensityNetwork):
             (3 * tinting / (shading + 0.01)).tanh(),
             self.heights.expand_as(level),
         ]
-        colors = torch.stack([own, own, within, beside.abs()], 1) + self.look.floor / 10
+        beside = (beside.abs() - _ROUNDING * own).relu()
+        colors = torch.stack([own, own, within, beside], 1) + self.look.floor / 10
         return colors, torch.cat(cues, 1), usable
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ccbench.estimators.chroma_density.grid import cell_offsets, chroma, colors, histograms
+from ccbench.estimators.chroma_density.grid import cell_offsets, chroma, colors
 from ccbench.estimators.chroma_density.posterior import Posterior, unit_lights
 from ccbench.estimators.chroma_density.unet import SUMMARY, UNet, packed
 from ccbench.estimators.network import at_most_one
@@ -64,13 +64,6 @@ class DensityNetwork(nn.Module):
 
     def chroma(self, pixels: Tensor) -> Tensor:
         return chroma(pixels) / self.look.spread
-
-    def marks(self, pixels: Tensor, centre: Tensor, known: Tensor) -> Tensor:
-        """A plane of `known`. A photo's white always is, so there it marks the channels' maxima."""
-        marks = known.expand(-1, -1, *self.bins.shape[1:])
-        if self.domain == "raw":
-            return marks
-        return marks + histograms(self.chroma(pixels.amax((2, 3), keepdim=True)) - centre, known)
 
     def forward(self, planes: Tensor, known: Tensor) -> Posterior:
         mask = (planes.amax(1, keepdim=True) > 0).float()

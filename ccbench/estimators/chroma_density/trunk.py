@@ -1,7 +1,7 @@
-"""The design `trunk`: a small convolutional trunk looks at the picture, colours and all.
+"""The design for photos: a small convolutional trunk looks at the picture, colours and all.
 
 It weights the pixels of four histograms, and lets each patch vote for a light. Four more
-histograms, of pixels and of edges, are fixed.
+histograms, of pixels and of edges, are fixed. Raw models from ccbench 0.1 have this design too.
 """
 
 import torch
@@ -93,17 +93,19 @@ class TrunkNetwork(DensityNetwork):
         ], summary
 
     def _whereabouts(self, pixels: Tensor, centre: Tensor, known: Tensor) -> list[Tensor]:
-        """Each bin's own chroma, and what was learnt of how common a light is there."""
+        """Each bin's own chroma, and what was learnt of how common a light is there.
+
+        A photo's white is always known, so its plane for that also marks the channels' maxima.
+        """
         warmth, tint = (centre + self.bins).split(1, 1)
         places = torch.stack([(warmth[:, 0] - 0.6) / 1.5, tint[:, 0] / 0.6], -1)
         prior = self.prior.expand(centre.shape[0], -1, -1, -1)
         prior = functional.grid_sample(prior, places, align_corners=False)
-        return [
-            1.5 * (warmth - 0.4),
-            3 * tint,
-            self.marks(pixels, centre, known),
-            3 * prior * known,
-        ]
+        marks = known.expand_as(tint)
+        if self.domain == "photo":
+            peak = self.chroma(pixels.amax((2, 3), keepdim=True))
+            marks = marks + histograms(peak - centre, known)
+        return [1.5 * (warmth - 0.4), 3 * tint, marks, 3 * prior * known]
 
 
 def _window_centre(points: Tensor, weights: Tensor) -> Tensor:

@@ -27,6 +27,8 @@ from ccbench.training.loop import fit
 from ccbench.training.recipes import Job
 
 _SEVERAL_CAMERAS = 3
+_ENOUGH_LABELS = 350
+"""Fewer adapt a model at a lower rate, or it would learn them by heart."""
 _NEW_CAMERA = Variety(white=(0.06, 0.04))
 """Held-out images of the training cameras, so varied, stand for a camera that was never seen."""
 _NEW_SCENES = 1.15
@@ -41,7 +43,8 @@ def fit_raw(job: Job, start: ChromaDensity | None) -> ChromaDensity:
     scenes = Scenes.of(job.examples, cameras, run.device)
     variety = ANY_CAMERA if len(cameras.stated) >= _SEVERAL_CAMERAS else OWN_CAMERA
     if start:
-        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=8e-4)
+        rate = 8e-4 * float(np.clip(count / _ENOUGH_LABELS, 0.25, 1))
+        plan, batch = plan_of(job, count, steps=int(np.clip(count, 40, 1500)), learning_rate=rate)
     else:
         plan, batch = plan_of(job, count, steps=max(2 * count // 3, 600), learning_rate=6e-3)
     loss = partial(density_loss, "raw")
