@@ -1,14 +1,14 @@
 """Long jobs, with a progress bar on standard error where that is a terminal."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import DownloadColumn, MofNCompleteColumn, Progress
+
+from ccbench.ahead import ahead
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -28,8 +28,6 @@ def for_each(
     """Each item's result in order, worked out a little ahead on several cores."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     with progress_bar() as bar, ThreadPoolExecutor(threads) as pool:
-        started = (pool.submit(job, item) for item in items)
-        ahead = deque(islice(started, threads))
-        for _ in bar.track(items, description=doing):
-            ahead.extend(islice(started, 1))
-            yield ahead.popleft().result()
+        started = ahead((pool.submit(job, item) for item in items), threads)
+        for future in bar.track(started, len(items), description=doing):
+            yield future.result()

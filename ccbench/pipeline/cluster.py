@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ccbench import __version__
+from ccbench.ahead import ahead
 from ccbench.errors import UserError
 from ccbench.extras import needing_extra
-from ccbench.pipeline.ahead import ahead
 from ccbench.pipeline.worker import Parcel, perform
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import overload
 
+from ccbench.ahead import ahead
 from ccbench.data.dataset import Dataset
 from ccbench.imaging.image import Image
 from ccbench.imaging.strips import cores
-from ccbench.pipeline.ahead import ahead
 
 _MOST_THREADS = 8
 _LARGE_FILE = 100_000
