@@ -23,6 +23,8 @@ def verdict(estimate: Estimate) -> str:
         return f"Sure: {figures}."
     if estimate.uncertainty < _FAIRLY_SURE:
         return f"Fairly sure: {figures}."
+    if estimate.light.ndim == 3:  # A picked grey would give up the map.
+        return f"Unsure: {figures}, so check it, and lower the strength if it overdoes it."
     remedy = "compare the likely corrections" if choices(estimate) else "check it, or pick a grey"
     return f"Unsure: {figures}, so {remedy}."
 

@@ -156,3 +156,8 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
 def test_an_open_file_is_refused_as_what_it_is(tmp_path):
     with (tmp_path / "a.png").open("w+b") as file, pytest.raises(UserError, match="file's path"):
         ccbench.correct(file)
+
+
+def test_an_unsure_map_is_not_advised_to_pick_one_grey():
+    assert "pick a grey" in verdict(Estimate(np.ones(3), 6.0, 12.0))
+    assert "lower the strength" in verdict(Estimate(np.ones((2, 2, 3)), 6.0, 12.0))

@@ -155,7 +155,7 @@ class CorrectTab:
         kelvin, tint = temperature_of(proof.correction(work.controls).light, proof.photo.encoding)
         values = {
             "temperature": round(kelvin),
-            "tint": round(tint),
+            "tint": round(round(tint, 1)),  # As the card rounds the record.
             "strength": work.controls.strength,
         }
         return {
