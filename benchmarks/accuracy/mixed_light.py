@@ -1,13 +1,13 @@
 """What `ccbench score` does not say of a pixel-wise method.
 
     python -m benchmarks.accuracy.mixed_light one-light FOLDER [--method M] [--against M]
-    python -m benchmarks.accuracy.mixed_light surest FOLDER MAPS.npz
+    python -m benchmarks.accuracy.mixed_light surest FOLDER MAPS.npz [--without SCENE...]
     python -m benchmarks.accuracy.mixed_light photos FOLDER [--method M] [--against M]
 
 `one-light` compares it with a global method on a data set of one light for each image. `surest`
-gives the error of each image's surest half of the pixels, over that of all its pixels. `photos`
-gives the mean angle per pixel, in 8-bit sRGB, from a good photo to its correction, and to that of
-the same photo with a lamp on one side and a window on the other.
+gives the true and the stated error, and the error of each image's surest half of the pixels over
+that of all its pixels. `photos` gives the mean angle per pixel, in 8-bit sRGB, from a good photo to
+its correction, and to that of the same photo with a lamp on one side and a window on the other.
 """
 
 import argparse
@@ -44,7 +44,7 @@ def one_light(args):
 
 def surest(args):
     truth, maps, rows = open_dataset(args.folder).truth, np.load(args.maps), []
-    for id_ in truth.ids:
+    for id_ in (each for each in truth.ids if each.split("_")[0] not in args.without):
         true = truth.maps(id_)
         valid, size = true.any(axis=2), true.shape[:2]
         errors = angle(true, enlarged(maps[id_], size))[valid]
@@ -79,6 +79,7 @@ if __name__ == "__main__":
     parser.add_argument("verb", choices=verbs)
     parser.add_argument("folder", type=Path)
     parser.add_argument("maps", type=Path, nargs="?")
+    parser.add_argument("--without", nargs="+", default=[])
     parser.add_argument("--method", default="local-density")
     parser.add_argument("--against", default="chroma-density")
     arguments = parser.parse_args()
