@@ -145,7 +145,8 @@ def _held_out_errors(learner: Learner, unseen: Sequence[Unseen]) -> dict[str, An
     if not unseen or learner.options.domain != "raw" or learner.own is not None:
         return {}
     notes = {"held_out": error_summary(unseen)}
-    if learner.start:
+    # A model that a new one is only built around is no earlier state of it.
+    if learner.start and find(learner.start.estimator).target == find(learner.estimator).target:
         start = method_of(learner.start, None, learner.options.device).plain
         notes["held_out_before"] = error_summary(
             [(start, rows.seen_by(None)) for _, rows in unseen]

@@ -30,8 +30,8 @@ def test_a_chroma_density_model_is_kept_as_it_is_with_what_it_trained_on(scenes,
         tmp_path / "m.safetensors",
         start="chroma-density",
         steps=2,
-        holdout=0,
     ).values()
+    assert "held_out" in model.notes and "held_out_before" not in model.notes
     start = read_model(shipped_file("chroma-density"))
     for name, array in start.state.arrays.items():
         assert np.array_equal(model.state.arrays[f"whole/{name}"], array)
