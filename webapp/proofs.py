@@ -75,7 +75,7 @@ def light_card(proof: Proof, work: Work) -> str:
         shot_color=record["as_shot"] and css_color(record["as_shot"]["illuminant"], encoding),
         subject="The light" if correction.light.ndim == 1 else "The mean of the lights",
         adjusted=any(each is not None for each in by_hand),
-        notices=_notices(proof, work.opening, correction.spread),
+        notices=_notices(proof, work.opening, record["spread"]),
     )
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ccbench.cli.methods import Device
 from ccbench.errors import UserError
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def correct(
         float | None, Option(help="The light's tint: higher makes the picture more magenta.")
     ] = None,
     strength: Annotated[float, Option(help="0 changes nothing, 1 corrects in full.")] = 1.0,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: Device = "auto",
 ) -> None:
     """Take the colour of the light out of photos."""
     if output is None and sidecar is None:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from ccbench.cli.methods import Device
 from webapp.settings import Settings
 
 app = typer.Typer()
@@ -25,7 +26,7 @@ def serve(
         list[str] | None,
         Option(help="A method that visitors may run. Repeatable. [default: the built-in ones]"),
     ] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = Settings.device,
+    device: Device = Settings.device,
     upload_mb: Annotated[int, Option(min=1, help="The largest upload.")] = Settings.upload_mb,
     keep_minutes: Annotated[
         float, Option(min=0.01, help="When uploads and results are deleted.")

@@ -1,4 +1,4 @@
-"""What every network does with tensors: images as planes, colour matrices, and stored weights."""
+"""What every network does with tensors: planes, colour matrices, layers and stored weights."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -25,9 +25,22 @@ def planes_of(pixels: Iterable[Array]) -> Tensor:
     return torch.from_numpy(np.stack(list(pixels))).permute(0, 3, 1, 2).contiguous()
 
 
+def usable(planes: Tensor) -> Tensor:
+    """N x 1 x H x W: 1 where a pixel is not masked."""
+    return (planes.amax(1, keepdim=True) > 0).float()
+
+
 def times(planes: Tensor, matrices: Tensor) -> Tensor:
     """N x 3 x H x W planes through one colour matrix, or one each, from any device."""
     return (matrices.to(planes.device) @ planes.flatten(2)).view(planes.shape)
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:

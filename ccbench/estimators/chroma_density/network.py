@@ -10,6 +10,7 @@ from ccbench.estimators.chroma_density.grid import cell_offsets, chroma, colors
 from ccbench.estimators.chroma_density.posterior import Posterior, unit_lights
 from ccbench.estimators.chroma_density.unet import SUMMARY, UNet, packed
 from ccbench.estimators.network import at_most_one
+from ccbench.estimators.tensors import usable
 from ccbench.imaging.image import Domain
 
 SIZE = 64
@@ -66,7 +67,7 @@ class DensityNetwork(nn.Module):
         return chroma(pixels) / self.look.spread
 
     def forward(self, planes: Tensor, known: Tensor) -> Posterior:
-        mask = (planes.amax(1, keepdim=True) > 0).float()
+        mask = usable(planes)
         pixels = at_most_one(planes.clamp(min=0)) + self.look.floor
         inputs, centre, context = self.evidence(pixels, mask, known[:, None, None, None])
         if self.domain == "photo":

@@ -10,8 +10,9 @@ from torch.nn import functional
 
 from ccbench.estimators.chroma_density.grid import histograms
 from ccbench.estimators.chroma_density.network import USUAL_CHROMA, DensityNetwork, Evidence
-from ccbench.estimators.chroma_density.unet import SUMMARY, block, doubled, packed
+from ccbench.estimators.chroma_density.unet import SUMMARY, doubled, packed
 from ccbench.estimators.network import weighted_mean
+from ccbench.estimators.tensors import convolution
 from ccbench.imaging.image import Domain
 
 _LEARNT_HISTOGRAMS = 4
@@ -23,10 +24,12 @@ class _Trunk(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.fine = block(4, width, 2, kernel=4)
-        self.middle = block(width, 2 * width, 2)
-        self.coarse = nn.Sequential(block(2 * width, 3 * width, 2), block(3 * width, 3 * width))
-        self.whole = block(3 * width, 4 * width, 2)
+        self.fine = convolution(4, width, 2, kernel=4)
+        self.middle = convolution(width, 2 * width, 2)
+        self.coarse = nn.Sequential(
+            convolution(2 * width, 3 * width, 2), convolution(3 * width, 3 * width)
+        )
+        self.whole = convolution(3 * width, 4 * width, 2)
         self.context = nn.Linear(4 * width, 3 * width)
         self.narrow = nn.Conv2d(3 * width, 2 * width, 1)
         self.middle_weights = nn.Conv2d(2 * width, 4 * _LEARNT_HISTOGRAMS, 1)

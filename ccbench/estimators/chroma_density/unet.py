@@ -7,16 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ccbench.estimators.tensors import convolution
+
 WIDTH = 16
 SUMMARY = 4 * WIDTH
-
-
-def block(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
 
 
 def doubled(planes: Tensor) -> Tensor:
@@ -33,15 +27,15 @@ class UNet(nn.Module):
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.down1 = block(inputs, WIDTH)
-        self.down2 = block(WIDTH, 2 * WIDTH, 2)
-        self.down3 = block(2 * WIDTH, 3 * WIDTH, 2)
-        self.down4 = block(3 * WIDTH, SUMMARY, 2)
+        self.down1 = convolution(inputs, WIDTH)
+        self.down2 = convolution(WIDTH, 2 * WIDTH, 2)
+        self.down3 = convolution(2 * WIDTH, 3 * WIDTH, 2)
+        self.down4 = convolution(3 * WIDTH, SUMMARY, 2)
         self.whole = nn.Linear(SUMMARY, SUMMARY)
-        self.up4 = nn.Sequential(block(SUMMARY, SUMMARY), nn.Conv2d(SUMMARY, 3 * WIDTH, 1))
-        self.up3 = block(3 * WIDTH, 2 * WIDTH)
-        self.up2 = block(2 * WIDTH, WIDTH)
-        self.up1 = nn.Sequential(block(WIDTH, WIDTH // 2), nn.Conv2d(WIDTH // 2, 4, 1))
+        self.up4 = nn.Sequential(convolution(SUMMARY, SUMMARY), nn.Conv2d(SUMMARY, 3 * WIDTH, 1))
+        self.up3 = convolution(3 * WIDTH, 2 * WIDTH)
+        self.up2 = convolution(2 * WIDTH, WIDTH)
+        self.up1 = nn.Sequential(convolution(WIDTH, WIDTH // 2), nn.Conv2d(WIDTH // 2, 4, 1))
 
     def forward(self, planes: Tensor, context: Tensor | float) -> tuple[Tensor, Tensor]:
         first = self.down1(planes)

@@ -12,7 +12,8 @@ from torch import Tensor
 
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.network import at_most_one, weighted_mean
-from ccbench.estimators.pixel_wise.planes import blurred, halved, usable
+from ccbench.estimators.pixel_wise.planes import blurred, halved
+from ccbench.estimators.tensors import usable
 
 SIZE = 64
 CELLS = SIZE // 2

@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from ccbench.estimators.chroma_density.grid import chroma
 from ccbench.estimators.network import weighted_mean
-from ccbench.estimators.pixel_wise.planes import blurred, halved, usable
+from ccbench.estimators.pixel_wise.planes import blurred, halved
+from ccbench.estimators.tensors import usable
 
 _SHARE = 0.1
 _REACH = 7.0

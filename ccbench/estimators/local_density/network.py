@@ -17,7 +17,7 @@ from ccbench.estimators.local_density.design import Design
 from ccbench.estimators.local_density.patterns import colored_patterns
 from ccbench.estimators.local_density.retinex import Retinex
 from ccbench.estimators.network import weighted_mean
-from ccbench.estimators.pixel_wise.unet import convolution
+from ccbench.estimators.tensors import convolution
 
 _WINDOWS = KINDS * (len(REACHES) + 1) + 1
 _LARGEST_OFFSET = 0.25

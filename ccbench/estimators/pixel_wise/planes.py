@@ -22,11 +22,6 @@ def squares(images: Sequence[Image], size: int) -> Tensor:
     return at_most_one(planes_of(image.resized(size, size).pixels for image in images))
 
 
-def usable(planes: Tensor) -> Tensor:
-    """N x 1 x H x W: 1 where a pixel is not masked."""
-    return (planes.amax(1, keepdim=True) > 0).float()
-
-
 def halved(planes: Tensor) -> Tensor:
     """The mean of each 2 x 2 block. On a CPU this is several times as fast as pooling."""
     rows = planes[..., ::2, :] + planes[..., 1::2, :]

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ccbench.estimators.network import weighted_mean
-from ccbench.estimators.pixel_wise.planes import usable
+from ccbench.estimators.tensors import convolution, usable
 
 _FLOOR = 1e-3
 """Of the mean level. The published 1e-8 makes one empty channel the largest input by far."""
@@ -28,14 +28,6 @@ class Shape:
 
 
 PAPER_SHAPE = Shape(width=64, depth=8, size=256)
-
-
-def convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
 
 
 def log_chroma(planes: Tensor) -> Tensor:

@@ -5,7 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ccbench.estimators.network import weighted_mean
-from ccbench.estimators.pixel_wise.planes import blurred, usable
+from ccbench.estimators.pixel_wise.planes import blurred
+from ccbench.estimators.tensors import usable
 from ccbench.training.augment import uniform
 
 

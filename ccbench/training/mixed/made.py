@@ -12,8 +12,8 @@ from ccbench.estimators.batches import batches
 from ccbench.estimators.chroma_density.cameras import Cameras
 from ccbench.estimators.chroma_density.grid import chroma, colors
 from ccbench.estimators.network import at_most_one
-from ccbench.estimators.pixel_wise.planes import halved, squares, usable
-from ccbench.estimators.tensors import times
+from ccbench.estimators.pixel_wise.planes import halved, squares
+from ccbench.estimators.tensors import times, usable
 from ccbench.training.augment import Crops, random_views, resample, uniform
 from ccbench.training.examples import Examples
 from ccbench.training.mixed.chances import chance, draw, objects

@@ -6,8 +6,7 @@ from torch.nn import functional
 
 from ccbench.estimators.chroma_density.cameras import USUAL_WHITE
 from ccbench.estimators.network import at_most_one, weighted_mean
-from ccbench.estimators.pixel_wise.planes import usable
-from ccbench.estimators.tensors import times
+from ccbench.estimators.tensors import times, usable
 from ccbench.training.augment import uniform
 from ccbench.training.density.pictures import USUAL_MATRIX
 from ccbench.training.mixed.chances import chance, draw
